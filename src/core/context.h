@@ -1,0 +1,62 @@
+/* The state of one public call: its first error, its progress and its timings.
+ *
+ * Internal functions that can fail return false and leave the reason here. Any thread may fail. */
+#ifndef PAUCA_CORE_CONTEXT_H
+#define PAUCA_CORE_CONTEXT_H
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "pauca.h"
+
+typedef enum {
+    PHASE_SETUP,
+    PHASE_SHADOW,
+    PHASE_SWEEP,
+    PHASE_SELECT,
+    PHASE_GRAM,
+    PHASE_NEWTON,
+    PHASE_DESCENT,
+    PHASE_CERTIFY,
+    PHASE_HELD_OUT,
+    PHASE_COUNT
+} pc_phase;
+
+struct pauca_context {
+    int threads;
+    pauca_progress_fn progress;
+    void *user;
+
+    struct pc_team *team; /* NULL while the call runs on one thread */
+    pthread_t caller;
+    double started, last_progress;
+    _Atomic int64_t done;
+    int64_t total;
+    _Atomic int64_t nanoseconds[PHASE_COUNT];
+    _Atomic pauca_status status;
+    char error[320];
+};
+
+void pc_begin(pauca_context *ctx);
+
+/* Records the call's first failure. Always returns false. */
+bool pc_fail(pauca_context *ctx, pauca_status status, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* False once the call has failed or been cancelled. Long loops ask often. */
+bool pc_alive(pauca_context *ctx);
+
+/* The same, after showing the caller a fresh gap. */
+bool pc_report_gap(pauca_context *ctx, int64_t iteration, double objective, double gap);
+
+double pc_now(void);
+
+/* Charges the time since `since` to a phase, and returns the time now. */
+double pc_charge(pauca_context *ctx, pc_phase phase, double since);
+
+/* Overwrites `known`, of `size` bytes, with as much of the caller's struct as it has. NULL keeps
+ * the defaults in `known`. */
+bool pc_read_sized(pauca_context *ctx, const char *name, const void *given, void *known,
+                   size_t size);
+
+#endif

@@ -1,0 +1,138 @@
+/* The vector kernels. They read any element type, compute in double, and need no alignment. */
+#ifndef PAUCA_KERNEL_KERNEL_H
+#define PAUCA_KERNEL_KERNEL_H
+
+#include "pauca.h"
+
+static inline int64_t pc_type_size(pauca_type type)
+{
+    return type == PAUCA_FLOAT64 ? 8 : (type == PAUCA_FLOAT32 ? 4 : 1);
+}
+
+static inline double pc_element(pauca_type type, const void *x, int64_t i)
+{
+    switch (type) {
+    case PAUCA_FLOAT64:
+        return ((const double *)x)[i];
+    case PAUCA_FLOAT32:
+        return ((const float *)x)[i];
+    case PAUCA_UINT8:
+        return ((const uint8_t *)x)[i];
+    default:
+        return ((const int8_t *)x)[i];
+    }
+}
+
+/* The vector with elements root[i] (values[i] - centre). A NULL root stands for ones. */
+typedef struct {
+    pauca_type type;
+    const void *values;
+    double centre;
+    const double *root;
+} pc_column;
+
+/* Vectors that lie anywhere, with centres[k] taken from each element of vector k if not NULL. */
+typedef struct {
+    pauca_type type;
+    int64_t count;
+    const void *const *values;
+    const double *centres;
+} pc_vectors;
+
+/* A block of a dense matrix. */
+typedef struct {
+    pauca_type type;
+    bool row_major;
+    const void *values;
+    int64_t rows, cols, stride;
+} pc_block;
+
+/* Compressed columns: column j has values[k] in row indices[k], for starts[j] <= k < starts[j+1]. */
+typedef struct {
+    int64_t rows, cols;
+    const int64_t *starts;
+    const int32_t *indices;
+    const double *values;
+} pc_csc;
+
+/* For each column, with d = x - shift: the sums of w d, w d^2 and v d, and the range of x. */
+typedef struct {
+    double *sum, *squares, *dot, *low, *high;
+} pc_moments;
+
+/* Quantised columns lie in panels. A panel holds, for each four rows in turn, four bytes of each of
+ * its columns, so a dot product needs no sum across lanes. */
+enum {
+    PANEL_COLS = 64,
+    PANEL_QUAD_BYTES = 4 * PANEL_COLS,
+    QUANTISED_LEVELS = 254, /* even, so that the genotypes 0, 1 and 2 are exact */
+    DIGIT_LIMIT = 64,       /* two products of a level and a digit fit in 16 bits */
+    DIGIT_BASE = 2 * DIGIT_LIMIT
+};
+
+typedef struct pc_kernels {
+    const char *name;
+
+    double (*dot)(int64_t n, const pc_column *x, const double *v);
+    /* v += a x */
+    void (*axpy)(int64_t n, double a, const pc_column *x, double *v);
+    /* v = a x */
+    void (*scale)(int64_t n, double a, const pc_column *x, double *v);
+    /* A NULL w stands for ones. */
+    void (*moments)(const pc_block *X, const double *shift, const double *w, const double *v,
+                    const pc_moments *out);
+
+    /* out[a * a_step + b * b_step] += sign A_a'B_b */
+    void (*cross)(int64_t n, const pc_vectors *A, const double *const *B, int64_t b_count,
+                  double sign, double *out, int64_t a_step, int64_t b_step);
+    /* out[t * out_step + i] += sum over a of coef[a * t_count + t] (A_a[i] - origin[i]), for each
+     * t below t_count. A NULL origin stands for zeros. */
+    void (*combine)(int64_t n, const pc_vectors *A, const double *origin, const double *coef,
+                    int64_t t_count, double *out, int64_t out_step);
+
+    /* out[t * out_step + j] = sum over i of X[i][j] V[i * width + t]. width is 1, 2, 4 or 8,
+     * and V has 8 spare elements at its end. */
+    void (*sparse_dots)(const pc_csc *X, const double *V, int64_t width, double *out,
+                        int64_t out_step);
+
+    /* Rounds (x - low) * inverse_step into panels, and sums each column's squared rounding error.
+     * `scratch` holds the bytes of one panel. */
+    void (*quantise)(const pc_block *X, const double *low, const double *inverse_step,
+                     uint8_t *panels, double *error, uint8_t *scratch);
+    /* The products of a panel's columns with DIGIT_BASE * high + low, exactly. */
+    void (*panel_dots)(int64_t quads, const uint8_t *panel, const int8_t *high, const int8_t *low,
+                       double *out);
+} pc_kernels;
+
+/* The table in use. */
+const pc_kernels *pc_kernel(void);
+
+/* Table 0, 1, ... of those that this processor runs, slowest first; NULL past the last. */
+const pc_kernels *pc_supported_kernel(int index);
+
+static inline double pc_dot(int64_t n, const double *x, const double *y)
+{
+    return pc_kernel()->dot(n, &(pc_column){PAUCA_FLOAT64, x, 0, NULL}, y);
+}
+
+static inline void pc_axpy(int64_t n, double a, const double *x, double *y)
+{
+    pc_kernel()->axpy(n, a, &(pc_column){PAUCA_FLOAT64, x, 0, NULL}, y);
+}
+
+static inline double pc_sparse_dot(const pc_csc *X, int64_t j, const double *v)
+{
+    double even = 0;
+    double odd = 0;
+    int64_t k = X->starts[j];
+    int64_t end = X->starts[j + 1];
+    for (; k + 2 <= end; k += 2) {
+        even += X->values[k] * v[X->indices[k]];
+        odd += X->values[k + 1] * v[X->indices[k + 1]];
+    }
+    if (k < end)
+        even += X->values[k] * v[X->indices[k]];
+    return even + odd;
+}
+
+#endif

@@ -1,0 +1,33 @@
+/* The duality gap, which every Lasso solver stops by. */
+#ifndef PAUCA_LASSO_CERTIFICATE_H
+#define PAUCA_LASSO_CERTIFICATE_H
+
+#include "lasso/problem.h"
+
+/* One column at the point being judged, where g is its correlation with the residual. */
+typedef struct {
+    double b, g;
+    pc_penalty penalty;
+} pc_term;
+
+typedef struct {
+    double objective;
+    double gap;
+    double unresolved; /* the part of the gap that lies below the rounding floor */
+    double floor;
+} pc_certificate;
+
+/* How well a correlation can be known in n rows, if the magnitudes of b sum to b_norm. */
+double pc_rounding_floor(int64_t n, double b_norm);
+
+/* The terms must include every non-zero of b. In the columns left out, no correlation may exceed
+ * `overshoot` times its l1. */
+pc_certificate pc_certify(const pc_term *terms, int64_t count, double overshoot,
+                          double squared_residual, int64_t n, bool positive);
+
+static inline bool pc_meets(pc_certificate certificate, double tol)
+{
+    return certificate.gap - certificate.unresolved <= tol * certificate.objective;
+}
+
+#endif

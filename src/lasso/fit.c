@@ -1,0 +1,65 @@
+/* One penalty, for one response or several. */
+#include "core/threads.h"
+#include "lasso/model.h"
+
+typedef struct {
+    pc_request request;
+    int64_t responses;
+    double alpha;
+    pc_model *model;
+    pc_solution *solutions;
+} fit_call;
+
+static void fit_response(void *arg, int64_t index, void *scratch)
+{
+    (void)scratch;
+    const fit_call *call = arg;
+    pc_problem *problem = &call->model->problem;
+    const pauca_lasso_options *options = &call->request.options;
+    pc_response later = {0};
+    pc_job job = {problem,
+                  index == 0 ? &call->model->response : &later,
+                  options->start ? options->start + index * problem->design.p : NULL,
+                  call->responses > 1,
+                  options->l1_ratio,
+                  &call->alpha,
+                  1};
+    if (index == 0 || pc_response_init(&later, problem, index))
+        pc_solve(&job, &call->solutions[index]);
+    pc_response_free(&later);
+}
+
+static bool fit_responses(pc_model *model, void *arg)
+{
+    fit_call *call = arg;
+    call->model = model;
+    return (call->responses == 1 || pc_problem_add_shadow(&model->problem)) &&
+           pc_parallel_jobs(call->request.ctx, call->responses, fit_response, call);
+}
+
+pauca_status pauca_lasso_multi(pauca_context *ctx, const pauca_matrix *X, const double *Y,
+                               int64_t responses, double alpha, const pauca_lasso_options *options,
+                               double *coef, pauca_report *reports)
+{
+    if (!ctx)
+        return PAUCA_INVALID_OPTION;
+    fit_call call = {.responses = responses, .alpha = alpha};
+    if (pc_read_request(&call.request, ctx, X, Y, responses, options) &&
+        pc_check_alpha(ctx, "alpha", alpha) && pc_check_outputs(ctx, coef, reports) &&
+        NEW_ZEROS(ctx, call.solutions, responses) &&
+        pc_with_model(&call.request, responses, fit_responses, &call)) {
+        int64_t p = call.request.X.cols;
+        for (int64_t k = 0; k < responses; k++) {
+            pc_solution_scatter(&call.solutions[k], p, coef + k * p);
+            pc_write_report(reports, k, call.solutions[k].report);
+        }
+    }
+    pc_solutions_free(call.solutions, responses);
+    return ctx->status;
+}
+
+pauca_status pauca_lasso(pauca_context *ctx, const pauca_matrix *X, const double *y, double alpha,
+                         const pauca_lasso_options *options, double *coef, pauca_report *report)
+{
+    return pauca_lasso_multi(ctx, X, y, 1, alpha, options, coef, report);
+}

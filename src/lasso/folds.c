@@ -1,0 +1,148 @@
+#include "lasso/folds.h"
+
+#include <inttypes.h>
+
+#include "core/memory.h"
+#include "core/ranking.h"
+
+/* Steele, Lea and Flood's SplitMix64, so that a seed means the same folds on every system. */
+static uint64_t next_random(uint64_t *state)
+{
+    uint64_t z = *state += 0x9e3779b97f4a7c15U;
+    z = (z ^ (z >> 30)) * 0xbf58476d1ce4e5b9U;
+    z = (z ^ (z >> 27)) * 0x94d049bb133111ebU;
+    return z ^ (z >> 31);
+}
+
+static bool split_rows(pc_folds *folds, pauca_context *ctx)
+{
+    int64_t n = folds->n;
+    int64_t count = folds->options->folds;
+    if (count > n)
+        return pc_fail(ctx, PAUCA_INVALID_DATA,
+                       "cannot make %" PRId64 " folds from %" PRId64 " row%s (n_samples=%" PRId64 ")",
+                       count, n, n == 1 ? "" : "s", n);
+    for (int64_t fold = 0, i = 0; fold < count; fold++)
+        for (int64_t size = n / count + (fold < n % count); size > 0; size--)
+            folds->fold_of[i++] = fold;
+    uint64_t state = folds->options->seed;
+    for (int64_t i = n - 1; folds->options->shuffle && i > 0; i--) {
+        uint64_t other = next_random(&state) % (uint64_t)(i + 1);
+        int64_t fold = folds->fold_of[i];
+        folds->fold_of[i] = folds->fold_of[other];
+        folds->fold_of[other] = fold;
+    }
+    return true;
+}
+
+typedef struct {
+    int64_t label, row;
+} member;
+
+static int by_label(const void *a, const void *b)
+{
+    const member *first = a;
+    const member *second = b;
+    if (first->label != second->label)
+        return first->label < second->label ? -1 : 1;
+    return (first->row > second->row) - (first->row < second->row);
+}
+
+/* Largest group first, each to the smallest fold so far. The seed orders groups of equal size. */
+static bool deal_groups(pc_folds *folds, pauca_context *ctx, member *members, pc_ranked *groups,
+                        int64_t *sizes)
+{
+    const pauca_cv_options *options = folds->options;
+    int64_t n = folds->n;
+    for (int64_t i = 0; i < n; i++)
+        members[i] = (member){options->groups[i], i};
+    qsort(members, (size_t)n, sizeof *members, by_label);
+    uint64_t state = options->seed;
+    int64_t count = 0;
+    for (int64_t k = 0; k < n; k++) {
+        if (k == 0 || members[k].label != members[k - 1].label) {
+            double tie = options->shuffle ? (double)(next_random(&state) >> 11) * 0x1p-54 : 0;
+            groups[count++] = (pc_ranked){tie, k};
+        }
+        groups[count - 1].score++;
+    }
+    if (count < options->folds)
+        return pc_fail(ctx, PAUCA_INVALID_DATA,
+                       "cannot make %" PRId64 " folds from %" PRId64 " group%s", options->folds,
+                       count, count == 1 ? "" : "s");
+    pc_sort_ranked(groups, count);
+    for (int64_t g = 0; g < count; g++) {
+        int64_t smallest = 0;
+        for (int64_t fold = 1; fold < options->folds; fold++)
+            if (sizes[fold] < sizes[smallest])
+                smallest = fold;
+        int64_t first = groups[g].index;
+        for (int64_t k = first; k < n && members[k].label == members[first].label; k++) {
+            folds->fold_of[members[k].row] = smallest;
+            sizes[smallest]++;
+        }
+    }
+    return true;
+}
+
+static bool split_groups(pc_folds *folds, pauca_context *ctx)
+{
+    member *members = NULL;
+    pc_ranked *groups = NULL;
+    int64_t *sizes = NULL;
+    bool ok = NEW(ctx, members, folds->n) && NEW(ctx, groups, folds->n) &&
+              NEW_ZEROS(ctx, sizes, folds->n) && deal_groups(folds, ctx, members, groups, sizes);
+    free(members);
+    free(groups);
+    free(sizes);
+    return ok;
+}
+
+static bool check_listed(const pc_folds *folds, pauca_context *ctx, const char *name,
+                         const int64_t *starts, const int64_t *rows)
+{
+    if (!starts || !rows)
+        return pc_fail(ctx, PAUCA_INVALID_OPTION, "the folds lack their %s rows", name);
+    for (int64_t fold = 0; fold < folds->options->folds; fold++) {
+        if (starts[fold] < 0 || starts[fold + 1] < starts[fold])
+            return pc_fail(ctx, PAUCA_INVALID_OPTION, "the starts of the %s rows must rise", name);
+        for (int64_t k = starts[fold]; k < starts[fold + 1]; k++)
+            if (rows[k] < 0 || rows[k] >= folds->n)
+                return pc_fail(ctx, PAUCA_INVALID_OPTION,
+                               "fold %" PRId64 " of cv has the %s row %" PRId64
+                               ", outside 0 to %" PRId64,
+                               fold, name, rows[k], folds->n - 1);
+    }
+    return true;
+}
+
+bool pc_folds_init(pc_folds *folds, pauca_context *ctx, const pauca_cv_options *options, int64_t n)
+{
+    *folds = (pc_folds){options, n, NULL};
+    bool listed = options->train_starts || options->test_starts;
+    int least = listed ? 1 : 2;
+    if (options->folds < least)
+        return pc_fail(ctx, PAUCA_INVALID_OPTION,
+                       "the number of folds (cv) must be at least %d, but is %" PRId64, least,
+                       options->folds);
+    if (listed)
+        return check_listed(folds, ctx, "training", options->train_starts, options->train_rows) &&
+               check_listed(folds, ctx, "test", options->test_starts, options->test_rows);
+    return NEW(ctx, folds->fold_of, n) &&
+           (options->groups ? split_groups(folds, ctx) : split_rows(folds, ctx));
+}
+
+void pc_fold_counts(const pc_folds *folds, int64_t fold, double *train, double *test)
+{
+    const pauca_cv_options *options = folds->options;
+    for (int64_t i = 0; i < folds->n; i++) {
+        test[i] = folds->fold_of && folds->fold_of[i] == fold;
+        train[i] = folds->fold_of && folds->fold_of[i] != fold;
+    }
+    if (folds->fold_of)
+        return;
+    for (int64_t k = options->train_starts[fold]; k < options->train_starts[fold + 1]; k++)
+        train[options->train_rows[k]]++;
+    for (int64_t k = options->test_starts[fold]; k < options->test_starts[fold + 1]; k++)
+        test[options->test_rows[k]]++;
+}

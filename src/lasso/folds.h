@@ -1,0 +1,18 @@
+/* Which rows each fold of a cross-validation trains on and is tested on. */
+#ifndef PAUCA_LASSO_FOLDS_H
+#define PAUCA_LASSO_FOLDS_H
+
+#include "core/context.h"
+
+typedef struct {
+    const pauca_cv_options *options;
+    int64_t n;
+    int64_t *fold_of; /* by row; NULL if the caller listed the rows. Release it with free. */
+} pc_folds;
+
+bool pc_folds_init(pc_folds *folds, pauca_context *ctx, const pauca_cv_options *options, int64_t n);
+
+/* How often each row occurs in the fold's training rows, and in its test rows. */
+void pc_fold_counts(const pc_folds *folds, int64_t fold, double *train, double *test);
+
+#endif

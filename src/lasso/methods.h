@@ -1,0 +1,22 @@
+/* The two methods that solve the problem on a working set, from its current point. */
+#ifndef PAUCA_LASSO_METHODS_H
+#define PAUCA_LASSO_METHODS_H
+
+#include "lasso/face.h"
+
+typedef struct {
+    double tol;         /* on the gap, relative to the objective */
+    int64_t iterations; /* so far, for this penalty */
+    int64_t most_iterations;
+} pc_goal;
+
+/* Newton steps on a changing face. They end at the exact solution however correlated the columns
+ * are. The Gram matrix must be up to date. If the face sees the columns instead, the factor only
+ * preconditions, which recovers the digits that the Gram matrix loses. */
+bool pc_active_set(pc_face *face, pc_goal *goal);
+
+/* Coordinate descent, with conjugate gradients on the support once it slows. *passes holds a limit
+ * on its passes over the support on entry, and their number on return. */
+bool pc_descend(pc_face *face, pc_goal *goal, double *passes, bool *finished);
+
+#endif

@@ -1,0 +1,73 @@
+#include "lasso/model.h"
+
+#include <math.h>
+
+#include "core/threads.h"
+
+/* Stands in for the largest penalty where no column would enter at any. */
+static const double NOMINAL_ALPHA = 1e-15;
+
+typedef struct {
+    const pc_request *request;
+    bool (*body)(pc_model *, void *);
+    void *arg;
+} call;
+
+static bool run(void *arg)
+{
+    const call *c = arg;
+    const pc_request *request = c->request;
+    pc_model model = {0};
+    double since = pc_now();
+    bool ok = pc_source_open(request->ctx, &request->X, &model.source);
+    pc_charge(request->ctx, PHASE_SETUP, since);
+    ok = ok &&
+         pc_problem_init(&model.problem, request, &model.source, request->options.sample_weight,
+                         &model.response) &&
+         c->body(&model, c->arg);
+    pc_response_free(&model.response);
+    pc_problem_free(&model.problem);
+    pc_source_close(&model.source);
+    return ok;
+}
+
+bool pc_with_model(const pc_request *request, int64_t fits, bool (*body)(pc_model *, void *),
+                   void *arg)
+{
+    request->ctx->total = fits;
+    double cost = pc_matrix_cost(&request->X) * (8 + 0.3 * (double)fits);
+    return pc_with_threads(request->ctx, cost, run, &(call){request, body, arg});
+}
+
+static int falling(const void *a, const void *b)
+{
+    double first = *(const double *)a;
+    double second = *(const double *)b;
+    return (first < second) - (first > second);
+}
+
+bool pc_fill_grid(pc_model *model, const pauca_grid *grid, double l1_ratio, double *alphas)
+{
+    pauca_context *ctx = model->problem.request->ctx;
+    if (grid->alphas) {
+        COPY(alphas, grid->alphas, grid->count);
+        qsort(alphas, (size_t)grid->count, sizeof *alphas, falling);
+        return true;
+    }
+    if (l1_ratio == 0)
+        return pc_fail(ctx, PAUCA_INVALID_OPTION,
+                       "with l1_ratio = 0 no penalty keeps every column out, so there is no "
+                       "automatic grid: give the alphas");
+    double l1 = 0;
+    if (!pc_largest_l1(&model->problem, &model->response, &l1))
+        return false;
+    double largest = l1 / l1_ratio;
+    if (isinf(largest))
+        return pc_fail(ctx, PAUCA_INVALID_DATA,
+                       "the largest useful alpha is beyond the range of a double: rescale X or y");
+    for (int64_t t = 0; t < grid->count; t++) {
+        double part = t == 0 ? 1 : pow(grid->eps, (double)t / (double)(grid->count - 1));
+        alphas[t] = largest > 0 ? largest * part : NOMINAL_ALPHA;
+    }
+    return true;
+}

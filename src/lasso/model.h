@@ -1,0 +1,21 @@
+/* The problem on all the user's rows, which every public function sets up the same way. */
+#ifndef PAUCA_LASSO_MODEL_H
+#define PAUCA_LASSO_MODEL_H
+
+#include "lasso/engine.h"
+
+typedef struct {
+    pc_source source;
+    pc_problem problem;
+    pc_response response; /* the first */
+} pc_model;
+
+/* Sets the model up, runs body with threads standing by, and frees the model. `fits` is the number
+ * of penalties, over all folds and responses. */
+bool pc_with_model(const pc_request *request, int64_t fits, bool (*body)(pc_model *, void *),
+                   void *arg);
+
+/* Writes the grid's penalties, largest first. */
+bool pc_fill_grid(pc_model *model, const pauca_grid *grid, double l1_ratio, double *alphas);
+
+#endif

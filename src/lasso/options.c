@@ -1,0 +1,126 @@
+#include "lasso/options.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "matrix/source.h"
+
+enum { MOST_PENALTIES = 1000000 };
+
+/* What is wrong with a number that may not be negative, or NULL. */
+static const char *fault_of(double value, bool may_be_infinite)
+{
+    if (isnan(value))
+        return "NaN";
+    if (value < 0)
+        return "a negative value";
+    return isinf(value) && !may_be_infinite ? "infinity" : NULL;
+}
+
+static bool check_array(pauca_context *ctx, pauca_status status, const char *name,
+                        const double *values, int64_t count, bool may_be_infinite)
+{
+    for (int64_t k = 0; values && k < count; k++) {
+        const char *fault = fault_of(values[k], may_be_infinite);
+        if (fault)
+            return pc_fail(ctx, status, "%s contains %s (%g) at index %" PRId64, name, fault,
+                           values[k], k);
+    }
+    return true;
+}
+
+static bool check_weights(pauca_context *ctx, const double *weights, int64_t n)
+{
+    if (!check_array(ctx, PAUCA_INVALID_DATA, "sample_weight", weights, n, false))
+        return false;
+    for (int64_t i = 0; weights && i < n; i++)
+        if (weights[i] > 0)
+            return true;
+    return !weights || pc_fail(ctx, PAUCA_INVALID_DATA,
+                               "sample_weight is zero in every row: at least one weight must be "
+                               "above zero");
+}
+
+static bool check_start(pauca_context *ctx, const double *start, int64_t count)
+{
+    for (int64_t k = 0; start && k < count; k++)
+        if (!isfinite(start[k]))
+            return pc_fail(ctx, PAUCA_INVALID_OPTION,
+                           "the starting coefficients contain %s at index %" PRId64,
+                           isnan(start[k]) ? "NaN" : "infinity", k);
+    return true;
+}
+
+bool pc_check_alpha(pauca_context *ctx, const char *name, double alpha)
+{
+    const char *fault = fault_of(alpha, false);
+    return !fault || pc_fail(ctx, PAUCA_INVALID_OPTION,
+                             "%s must be finite and at least 0, but is %s (%g)", name, fault, alpha);
+}
+
+bool pc_check_l1_ratio(pauca_context *ctx, double l1_ratio)
+{
+    return (l1_ratio >= 0 && l1_ratio <= 1) ||
+           pc_fail(ctx, PAUCA_INVALID_OPTION, "l1_ratio must be between 0 and 1, but is %g",
+                   l1_ratio);
+}
+
+static bool read_solver(pc_request *request)
+{
+    const char *solver = request->options.solver ? request->options.solver : "auto";
+    request->descent_only = strcmp(solver, "cd") == 0;
+    return request->descent_only || strcmp(solver, "auto") == 0 ||
+           pc_fail(request->ctx, PAUCA_INVALID_OPTION,
+                   "solver must be 'auto' or 'cd', but is '%.40s'", solver);
+}
+
+bool pc_read_request(pc_request *request, pauca_context *ctx, const pauca_matrix *X,
+                     const double *y, int64_t responses, const pauca_lasso_options *options)
+{
+    pc_begin(ctx);
+    *request = (pc_request){.ctx = ctx, .y = y};
+    pauca_lasso_options *o = &request->options;
+    pauca_lasso_options_init(o);
+    if (!pc_read_matrix(ctx, X, &request->X) || !pc_read_sized(ctx, "options", options, o, sizeof *o))
+        return false;
+    if (!y || responses < 1)
+        return pc_fail(ctx, PAUCA_INVALID_OPTION, "y must hold at least one response");
+    if (o->max_iter < 0)
+        return pc_fail(ctx, PAUCA_INVALID_OPTION, "max_iter may not be negative, but is %" PRId64,
+                       o->max_iter);
+    return pc_check_l1_ratio(ctx, o->l1_ratio) && pc_check_alpha(ctx, "tol", o->tol) &&
+           read_solver(request) && check_weights(ctx, o->sample_weight, request->X.rows) &&
+           check_array(ctx, PAUCA_INVALID_OPTION, "penalty_factor", o->penalty_factor,
+                       request->X.cols, true) &&
+           check_start(ctx, o->start, request->X.cols * responses);
+}
+
+bool pc_read_grid(pauca_context *ctx, const pauca_grid *given, pauca_grid *grid)
+{
+    pauca_grid_init(grid);
+    if (!pc_read_sized(ctx, "grid", given, grid, sizeof *grid))
+        return false;
+    if (grid->count < 1 || grid->count > MOST_PENALTIES)
+        return pc_fail(ctx, PAUCA_INVALID_OPTION,
+                       "the number of alphas must be between 1 and %d, but is %" PRId64,
+                       MOST_PENALTIES, grid->count);
+    if (!grid->alphas && !(grid->eps > 0 && grid->eps <= 1))
+        return pc_fail(ctx, PAUCA_INVALID_OPTION, "eps must be above 0 and at most 1, but is %g",
+                       grid->eps);
+    return check_array(ctx, PAUCA_INVALID_OPTION, "alphas", grid->alphas, grid->count, false);
+}
+
+bool pc_check_outputs(pauca_context *ctx, const double *coef, const pauca_report *reports)
+{
+    pauca_report unused;
+    if (!coef || !reports)
+        return pc_fail(ctx, PAUCA_INVALID_OPTION, "%s is NULL", coef ? "report" : "coef");
+    return pc_read_sized(ctx, "report", reports, &unused, sizeof unused);
+}
+
+void pc_write_report(pauca_report *reports, int64_t index, pauca_report report)
+{
+    report.size = reports->size;
+    memcpy((char *)reports + (size_t)index * report.size, &report, report.size);
+}

@@ -1,0 +1,27 @@
+/* Reads and checks the arguments that the Lasso's public functions share. */
+#ifndef PAUCA_LASSO_OPTIONS_H
+#define PAUCA_LASSO_OPTIONS_H
+
+#include "core/context.h"
+
+typedef struct {
+    pauca_context *ctx;
+    pauca_matrix X;
+    const double *y;
+    pauca_lasso_options options;
+    bool descent_only;
+} pc_request;
+
+/* Begins the call. y holds `responses` vectors. */
+bool pc_read_request(pc_request *request, pauca_context *ctx, const pauca_matrix *X,
+                     const double *y, int64_t responses, const pauca_lasso_options *options);
+
+bool pc_read_grid(pauca_context *ctx, const pauca_grid *given, pauca_grid *grid);
+bool pc_check_alpha(pauca_context *ctx, const char *name, double alpha);
+bool pc_check_l1_ratio(pauca_context *ctx, double l1_ratio);
+bool pc_check_outputs(pauca_context *ctx, const double *coef, const pauca_report *reports);
+
+/* Fills report `index` of the caller's array, as far as the caller's struct reaches. */
+void pc_write_report(pauca_report *reports, int64_t index, pauca_report report);
+
+#endif

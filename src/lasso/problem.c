@@ -1,0 +1,131 @@
+#include "lasso/problem.h"
+
+#include <math.h>
+
+#include "core/threads.h"
+
+/* 1 / the root mean square of the column before scaling. */
+static double inverse_size(const pc_design *design, int64_t j)
+{
+    return design->scale[j] * sqrt((double)design->n);
+}
+
+/* The coefficient that the penalty sees, for b_j = 1 and y of unit size. */
+static double penalised_unit(const pc_problem *problem, int64_t j)
+{
+    const pc_design *design = &problem->design;
+    bool standardise = problem->request->options.standardize && design->deviation[j] > 0;
+    return inverse_size(design, j) * (standardise ? design->deviation[j] : 1);
+}
+
+static bool set_entries(pc_problem *problem)
+{
+    const double *factors = problem->request->options.penalty_factor;
+    if (!NEW(problem->design.ctx, problem->entry, problem->design.p))
+        return false;
+    for (int64_t j = 0; j < problem->design.p; j++) {
+        double factor = factors ? factors[j] : 1;
+        double entry = 0;
+        if (problem->design.scale[j] > 0 && factor < INFINITY) {
+            double weight = min_real(factor * penalised_unit(problem, j), HUGE_PENALTY);
+            entry = factor == 0 ? INFINITY : 1 / max_real(weight, 1 / HUGE_PENALTY);
+            problem->eligible++;
+            problem->unpenalised += factor == 0;
+        }
+        problem->entry[j] = entry;
+    }
+    return true;
+}
+
+static bool read_response(pc_response *response, const pc_problem *problem, int64_t index)
+{
+    const pc_design *design = &problem->design;
+    pc_measure measure;
+    if (!NEW(design->ctx, response->y, design->step) ||
+        !NEW(design->ctx, response->correlations, design->p))
+        return false;
+    COPY(response->y, problem->request->y + index * design->n, design->n);
+    response->y[design->n] = 0;
+    if (!pc_design_normalise(design, response->y, "y", index ? index : -1, &measure))
+        return false;
+    pc_design_recentre(design, response->y);
+    response->centre = measure.centre;
+    response->squared_norm = measure.scale > 0;
+    response->unit = measure.scale > 0 ? 1 / (measure.scale * sqrt((double)design->n)) : 1;
+    return true;
+}
+
+bool pc_problem_init(pc_problem *problem, const pc_request *request, const pc_source *X,
+                     const double *weights, pc_response *first)
+{
+    double since = pc_now();
+    problem->request = request;
+    bool ok =
+        pc_design_init(&problem->design, request->ctx, X, weights, request->options.fit_intercept) &&
+        read_response(first, problem, 0) &&
+        pc_design_measure(&problem->design, first->y, first->correlations) && set_entries(problem);
+    pc_charge(request->ctx, PHASE_SETUP, since);
+    return ok;
+}
+
+void pc_problem_free(pc_problem *problem)
+{
+    pc_design_free(&problem->design);
+    pc_shadow_free(&problem->own_shadow);
+    free(problem->entry);
+}
+
+bool pc_problem_add_shadow(pc_problem *problem)
+{
+    if (problem->shadow || !pc_shadow_suits(&problem->design))
+        return true;
+    problem->shadow = &problem->own_shadow;
+    return pc_shadow_build(&problem->own_shadow, &problem->design);
+}
+
+typedef struct {
+    const pc_design *design;
+    pc_probe probe;
+    int64_t block;
+    double *out;
+} correlation_job;
+
+static void correlate_block(void *arg, int64_t task, void *scratch)
+{
+    (void)scratch;
+    const correlation_job *job = arg;
+    int64_t first = task * job->block;
+    pc_design_correlate(job->design, first, min_int(job->block, job->design->p - first), &job->probe,
+                        job->out + first, 0);
+}
+
+bool pc_response_init(pc_response *response, const pc_problem *problem, int64_t index)
+{
+    const pc_design *design = &problem->design;
+    if (!read_response(response, problem, index))
+        return false;
+    correlation_job job = {design, {0}, pc_design_block(design), response->correlations};
+    bool ok = pc_probe_set(design, &job.probe, response->y, 1) &&
+              pc_parallel_for(design->ctx, divide_up(design->p, job.block), pc_design_cost(design),
+                              0, correlate_block, &job);
+    pc_probe_free(&job.probe);
+    return ok;
+}
+
+void pc_response_free(pc_response *response)
+{
+    free(response->y);
+    free(response->correlations);
+}
+
+pc_penalty pc_column_penalty(const pc_problem *problem, pc_penalty penalty, int64_t j)
+{
+    double entry = problem->entry[j];
+    double l2 = penalty.l2 > 0 ? penalty.l2 / entry * penalised_unit(problem, j) : 0;
+    return (pc_penalty){min_real(penalty.l1 / entry, HUGE_PENALTY), min_real(l2, HUGE_PENALTY)};
+}
+
+double pc_coefficient_unit(const pc_problem *problem, const pc_response *response, int64_t j)
+{
+    return response->unit * inverse_size(&problem->design, j);
+}

@@ -1,0 +1,112 @@
+/* Descent needs no set-up, but slows as columns correlate. The Gram matrix makes its passes cheaper,
+ * and a factor makes correlation harmless. Descent therefore runs until it has cost as much as the
+ * next method would, and its rate informs the next choice. */
+#include "lasso/restricted.h"
+
+#include <math.h>
+
+typedef enum { COLUMN_DESCENT, GRAM_DESCENT, NEWTON, METHODS } method;
+
+/* Below this nothing is worth saving, and Newton steps give every digit. */
+static const double TRIFLING_COST = 3e4;
+static const double MOST_GRAM_SLOTS = 20000;
+/* Of each entry of the Gram matrix: faulting it in, clearing it and mirroring it. */
+static const double ENTRY_COST = 2;
+
+typedef struct {
+    double invested[METHODS]; /* this solve's share of the set-up */
+    double pass[METHODS];     /* of one pass, or of the whole Newton solve */
+} costs;
+
+static double squared(double x)
+{
+    return x * x;
+}
+
+static costs estimate(const pc_working_set *set, pc_outlook outlook)
+{
+    const pc_design *design = &set->problem->design;
+    double m = (double)set->count;
+    double support = 0;
+    for (int64_t k = 0; k < set->count; k++)
+        support += set->b[k] != 0;
+    bool complete = pc_set_is_complete(set);
+    double k = min_real(support + (complete && support > 0 ? 0.1 : 0.4) * (m - support),
+                        set->ridge > 0 ? m : (double)design->n);
+    double horizon = complete ? (double)outlook.solves_left : min_real((double)outlook.solves_left, 8);
+
+    double gram = (0.5 * set->subset.pair_cost + ENTRY_COST) *
+                  (squared(m) - squared((double)set->gram.count)) / horizon;
+    /* Memory past a tenth of X's is spent only where descent is far slower. */
+    if (12 * squared(m) > max_real(64e6, pc_matrix_cost(&set->problem->request->X) * 5))
+        gram *= 4;
+    if (m > MOST_GRAM_SLOTS || set->problem->request->descent_only)
+        gram = INFINITY;
+    double factored = set->factor_ridge == set->ridge ? min_real((double)set->factor.count, k) : 0;
+    double factor = (k * k * k - factored * factored * factored) / 200 + 2 * (k * k - squared(factored));
+
+    costs c = {{0, gram, gram + factor / (set->ridge > 0 ? 1 : horizon)},
+               {set->subset.column_cost * (k + 0.1 * m), k * (0.1 * m + 15),
+                0.7 * k * k + 0.3 * m * min_real(k, m - k) + 100 * m}};
+    return c;
+}
+
+/* Before any descent has run, its rate is guessed from the set's share of the rows. */
+static double expected_passes(const pc_restricted *history, const pc_working_set *set, double digits)
+{
+    double crowding = min_real((double)set->count / (double)set->problem->design.n, 1);
+    return digits * (history->passes_per_digit > 0 ? history->passes_per_digit : 1.5 + 6 * crowding);
+}
+
+static bool run(pc_restricted *history, pc_working_set *set, method chosen, bool by_columns,
+                pc_goal *goal, double *passes, bool *finished)
+{
+    pc_face face;
+    if ((chosen != COLUMN_DESCENT && !pc_gram_extend(&set->gram, &set->subset)) ||
+        !pc_face_init(&face, (pc_quadratic){set, chosen != COLUMN_DESCENT && !by_columns},
+                      &history->memory))
+        return false;
+    double since = pc_now();
+    *finished = true;
+    if (chosen != NEWTON)
+        set->known = 0;
+    bool ok =
+        chosen == NEWTON ? pc_active_set(&face, goal) : pc_descend(&face, goal, passes, finished);
+    pc_charge(set->ctx, chosen == NEWTON ? PHASE_NEWTON : PHASE_DESCENT, since);
+    return ok;
+}
+
+bool pc_solve_restricted(pc_restricted *history, pc_working_set *set, pc_outlook outlook,
+                         pc_goal *goal)
+{
+    if (set->count == 0)
+        return true;
+    double digits = -log10(min_real(max_real(goal->tol, 1e-14), 0.1));
+    for (bool finished = false; !finished; outlook.trend = NULL) {
+        costs c = estimate(set, outlook);
+        double passes = expected_passes(history, set, digits);
+        double total[METHODS];
+        method chosen = COLUMN_DESCENT;
+        for (method k = 0; k < METHODS; k++) {
+            total[k] = c.invested[k] + c.pass[k] * (k == NEWTON ? 1 : passes);
+            if (total[k] < total[chosen] && !(k == GRAM_DESCENT && outlook.by_columns))
+                chosen = k;
+        }
+        if (total[NEWTON] < TRIFLING_COST)
+            chosen = NEWTON;
+        if (chosen != NEWTON && outlook.trend)
+            pc_set_load(set, outlook.trend);
+
+        double expected = passes;
+        passes = max_real(2 * expected, min_real(total[NEWTON] / (2 * c.pass[chosen]), 8 * expected));
+        if (isinf(total[NEWTON]))
+            passes = INFINITY;
+        if (!run(history, set, chosen, outlook.by_columns, goal, &passes, &finished))
+            return false;
+        history->cost = c.pass[chosen] * (chosen == NEWTON ? 1 : passes);
+        if (chosen != NEWTON)
+            history->passes_per_digit =
+                (finished ? max_real(passes, 0.7 * expected) : 2 * passes) / digits;
+    }
+    return true;
+}

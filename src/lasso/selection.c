@@ -1,0 +1,106 @@
+#include "lasso/selection.h"
+
+#include <math.h>
+
+bool pc_list_candidates(pc_candidates *candidates, const pc_working_set *set, const double *scores,
+                        double least)
+{
+    int64_t p = set->problem->design.p;
+    pc_ranked *ranked = pc_reserve(set->ctx, &candidates->memory, p, sizeof *ranked);
+    if (!ranked)
+        return false;
+    int64_t above = 0;
+    for (int64_t j = 0; j < p; j++) {
+        ranked[above].index = j;
+        above += scores[j] > least;
+    }
+    int64_t count = 0;
+    for (int64_t k = 0; k < above; k++) {
+        int64_t j = ranked[k].index;
+        int64_t slot = set->slot_of[j];
+        ranked[count] = (pc_ranked){scores[j], j};
+        count += slot < 0 || (set->b[slot] == 0 && set->problem->entry[j] < INFINITY);
+    }
+    candidates->ranked = ranked;
+    candidates->count = count;
+    return true;
+}
+
+void pc_candidates_free(pc_candidates *candidates)
+{
+    free(candidates->memory.data);
+    free(candidates->kept.data);
+}
+
+int64_t pc_count_above(const pc_candidates *candidates, double score)
+{
+    int64_t count = 0;
+    for (int64_t k = 0; k < candidates->count; k++)
+        count += candidates->ranked[k].score > score;
+    return count;
+}
+
+double pc_keep_best(pc_candidates *candidates, int64_t count)
+{
+    if (candidates->count <= count)
+        return 0;
+    pc_select_best(candidates->ranked, candidates->count, count);
+    candidates->count = count;
+    return candidates->ranked[count - 1].score;
+}
+
+bool pc_admit(pc_working_set *set, const pc_candidates *candidates, int64_t *added)
+{
+    /* Marking and then scanning adds them in the order that they lie in memory. */
+    enum { WANTED = -2 };
+    int64_t first = set->problem->design.p;
+    *added = 0;
+    for (int64_t k = 0; k < candidates->count; k++) {
+        int64_t j = candidates->ranked[k].index;
+        if (set->slot_of[j] < 0) {
+            set->slot_of[j] = WANTED;
+            first = min_int(first, j);
+            ++*added;
+        }
+    }
+    for (int64_t j = first, left = *added; left > 0; j++, left--) {
+        while (set->slot_of[j] != WANTED)
+            j++;
+        if (!pc_set_add(set, j))
+            return false;
+    }
+    return true;
+}
+
+bool pc_admit_all(pc_working_set *set, bool unpenalised_only)
+{
+    const pc_problem *problem = set->problem;
+    for (int64_t j = 0; j < problem->design.p; j++) {
+        bool wanted = unpenalised_only ? problem->entry[j] == INFINITY : problem->entry[j] > 0;
+        if (wanted && set->slot_of[j] < 0 && !pc_set_add(set, j))
+            return false;
+    }
+    return true;
+}
+
+bool pc_evict(pc_candidates *candidates, pc_working_set *set, const double *scores, double least)
+{
+    int64_t *kept = pc_reserve(set->ctx, &candidates->kept, set->count, sizeof *kept);
+    if (!kept)
+        return false;
+    for (int64_t k = 0; k < set->count; k++) {
+        int64_t j = set->columns[k];
+        kept[k] = set->b[k] != 0 || scores[j] >= least || set->problem->entry[j] == INFINITY;
+    }
+    if (set->known == 0) /* descent has moved on since the factor was used */
+        set->factor.count = 0;
+    for (int64_t i = 0; i < set->factor.count; i++)
+        kept[set->factor.members[i]] = true;
+    int64_t count = 0;
+    for (int64_t k = 0; k < set->count; k++)
+        if (kept[k])
+            kept[count++] = k;
+    if (set->count - count > 32 + set->count / 8)
+        pc_set_retain(set, (pc_positions){count, kept});
+    return true;
+}

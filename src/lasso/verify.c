@@ -1,0 +1,200 @@
+#include "lasso/verify.h"
+
+#include <math.h>
+
+/* A column that is surely this far past its penalty must enter; no exact value is needed. */
+static const double CLEARLY_PAST = 1 + 1e-4;
+
+bool pc_verifier_init(pc_verifier *verifier, pc_working_set *set)
+{
+    verifier->doubtful = (pc_subset){.design = &set->problem->design, .cache = &set->cache};
+    return pc_sweep_init(&verifier->sweep, set);
+}
+
+void pc_verifier_free(pc_verifier *verifier)
+{
+    pc_sweep_free(&verifier->sweep);
+    pc_subset_free(&verifier->doubtful);
+    free(verifier->residuals.data);
+    free(verifier->coefficients.data);
+    free(verifier->slots.data);
+    free(verifier->correlations.data);
+    free(verifier->doubtful_correlations.data);
+    free(verifier->terms.data);
+}
+
+/* g[k * step] belongs to columns[k]. A NULL b stands for zeros. Returns the number written, which
+ * leaves out the terms that add nothing. */
+static int64_t write_terms(const pc_working_set *set, pc_penalty penalty, const pc_subset *subset,
+                           const double *b, const double *g, int64_t step, pc_term *terms)
+{
+    int64_t count = 0;
+    for (int64_t k = 0; k < subset->count; k++) {
+        int64_t j = subset->columns[k];
+        double value = b ? b[k] : 0;
+        if (value != 0 || fabs(g[k * step]) * set->problem->entry[j] > penalty.l1)
+            terms[count++] = (pc_term){value, g[k * step], pc_column_penalty(set->problem, penalty, j)};
+    }
+    return count;
+}
+
+/* Where the Gram matrix covers every column, X need not be read again, unless the objective is so
+ * small that the Gram matrix's rounding matters. */
+static bool certify_by_gram(pc_verifier *verifier, pc_working_set *set, pc_trial *trial,
+                            bool *trusted)
+{
+    pc_face face;
+    pc_term *terms = pc_reserve(set->ctx, &verifier->terms, set->count, sizeof *terms);
+    pc_set_load(set, &trial->point);
+    if (!terms || !pc_face_init(&face, (pc_quadratic){set, true}, &verifier->residuals) ||
+        !pc_face_reset_state(&face))
+        return false;
+    double squared_residual = set->response->squared_norm;
+    double b_norm = 0;
+    for (int64_t k = 0; k < set->count; k++) {
+        squared_residual -= set->b[k] * (set->response->correlations[set->columns[k]] + face.state[k]);
+        b_norm += fabs(set->b[k]);
+    }
+    int64_t count = write_terms(set, trial->penalty, &set->subset, set->b, face.state, 1, terms);
+    pc_certificate certificate = pc_certify(terms, count, 1, max_real(squared_residual, 0),
+                                            set->problem->design.n, set->positive);
+    double rounding = certificate.floor * (1 + b_norm);
+    certificate.gap += rounding;
+    trial->whole = trial->inside = certificate;
+    double tol = set->problem->request->options.tol;
+    *trusted = pc_meets(certificate, tol) && rounding <= 1e-9 * certificate.objective;
+    return true;
+}
+
+static bool compute_residuals(pc_verifier *verifier, pc_working_set *set, const pc_trial *trials,
+                              int64_t count)
+{
+    const pc_design *design = &set->problem->design;
+    int64_t m = set->count;
+    double *R = pc_reserve(set->ctx, &verifier->residuals, count * design->step, sizeof *R);
+    double *coef = pc_reserve(set->ctx, &verifier->coefficients, count * m, sizeof *coef);
+    int64_t *slots = pc_reserve(set->ctx, &verifier->slots, m, sizeof *slots);
+    if (!R || !coef || !slots)
+        return false;
+    CLEAR(coef, count * m);
+    for (int64_t t = 0; t < count; t++) {
+        const pc_point *point = &trials[t].point;
+        for (int64_t k = 0; k < point->count; k++)
+            coef[set->slot_of[point->columns[k]] * count + t] = -point->values[k];
+        COPY(R + t * design->step, set->response->y, design->n + 1);
+    }
+    int64_t used = 0;
+    for (int64_t k = 0; k < m; k++) {
+        bool any = false;
+        for (int64_t t = 0; t < count; t++)
+            any |= (coef[used * count + t] = coef[k * count + t]) != 0;
+        slots[used] = k;
+        used += any;
+    }
+    if (!design->storage->add(&set->subset, (pc_positions){used, slots}, coef, count, R))
+        return false;
+    for (int64_t t = 0; t < count; t++)
+        pc_design_recentre(design, R + t * design->step);
+    return true;
+}
+
+/* The exact correlations of a subset, which also correct its scores. NULL on failure. */
+static const double *correlate(pc_verifier *verifier, const pc_working_set *set, pc_subset *subset,
+                               const double *l1, int64_t count, pc_buffer *memory)
+{
+    double *g = pc_reserve(set->ctx, memory, subset->count * count, sizeof *g);
+    if (!g || !subset->design->storage->correlate(subset, (pc_positions){subset->count, NULL},
+                                                  verifier->residuals.data, count, g))
+        return NULL;
+    for (int64_t k = 0; k < subset->count; k++)
+        pc_sweep_rescore(&verifier->sweep, set, subset->columns[k], g + k * count, l1, count);
+    return g;
+}
+
+static bool needs_exact(const pc_sweep *sweep, const pc_working_set *set, const pc_trial *trials,
+                        int64_t count)
+{
+    for (int64_t t = 0; t < count; t++) {
+        double l1 = trials[t].penalty.l1;
+        /* Near the rounding floor, a violation may be no violation. */
+        bool clear = sweep->at_least[t] > CLEARLY_PAST * l1 && !trials[t].last_try &&
+                     set->problem->request->options.tol < 1e-5 && trials[t].setbacks == 0 && l1 > 0;
+        if (trials[t].index >= 0 && sweep->at_most[t] > l1 && !clear)
+            return true;
+    }
+    return false;
+}
+
+static bool sweep_outside(pc_verifier *verifier, pc_working_set *set, const pc_trial *trials,
+                          const double *l1, int64_t count, bool *exact)
+{
+    pc_sweep *sweep = &verifier->sweep;
+    const pc_design *design = &set->problem->design;
+    const double *R = verifier->residuals.data;
+    if (!pc_sweep_run(sweep, set, R, l1, count))
+        return false;
+    *exact = needs_exact(sweep, set, trials, count);
+    if (*exact && set->problem->shadow && !sweep->shadow_too_coarse &&
+        sweep->doubtful_count > design->p / 3) {
+        sweep->shadow_too_coarse = true;
+        if (!pc_sweep_run(sweep, set, R, l1, count))
+            return false;
+    }
+    return true;
+}
+
+bool pc_verify(pc_verifier *verifier, pc_working_set *set, pc_trial *trials, int64_t count)
+{
+    pauca_context *ctx = set->ctx;
+    const pc_design *design = &set->problem->design;
+    pc_sweep *sweep = &verifier->sweep;
+    double since = pc_now();
+    bool complete = pc_set_is_complete(set);
+    bool trusted = complete && set->gram.count == set->count;
+    for (int64_t t = 0; trusted && t < count; t++)
+        if (!certify_by_gram(verifier, set, &trials[t], &trusted))
+            return false;
+    if (!trusted && !compute_residuals(verifier, set, trials, count))
+        return false;
+    since = pc_charge(ctx, PHASE_CERTIFY, since);
+    if (trusted)
+        return true;
+
+    double l1[MOST_PROBES];
+    for (int64_t t = 0; t < count; t++)
+        l1[t] = trials[t].penalty.l1;
+    bool exact = complete;
+    if (!complete && !sweep_outside(verifier, set, trials, l1, count, &exact))
+        return false;
+    since = pc_charge(ctx, PHASE_SWEEP, since);
+    if (trials[0].index < 0)
+        return true;
+
+    pc_subset *doubtful = &verifier->doubtful;
+    doubtful->count = 0;
+    if (exact && !complete && !pc_subset_select(doubtful, sweep->doubtful, sweep->doubtful_count))
+        return false;
+    const double *inside = correlate(verifier, set, &set->subset, l1, count, &verifier->correlations);
+    const double *outside =
+        correlate(verifier, set, doubtful, l1, count, &verifier->doubtful_correlations);
+    pc_term *terms = pc_reserve(ctx, &verifier->terms, set->count + doubtful->count, sizeof *terms);
+    if (!inside || !outside || !terms)
+        return false;
+    for (int64_t t = 0; t < count; t++) {
+        pc_trial *trial = &trials[t];
+        const double *r = (double *)verifier->residuals.data + t * design->step;
+        double squared_residual = pc_dot(design->n, r, r);
+        pc_set_load(set, &trial->point);
+        int64_t own = write_terms(set, trial->penalty, &set->subset, set->b, inside + t, count, terms);
+        int64_t others =
+            write_terms(set, trial->penalty, doubtful, NULL, outside + t, count, terms + own);
+        double overshoot = !exact && sweep->at_most[t] > l1[t] ? sweep->at_most[t] / l1[t] : 1;
+        trial->whole = trial->inside =
+            pc_certify(terms, own, 1, squared_residual, design->n, set->positive);
+        if (others > 0 || overshoot > 1)
+            trial->whole = pc_certify(terms, own + others, overshoot, squared_residual, design->n,
+                                      set->positive);
+    }
+    pc_charge(ctx, PHASE_CERTIFY, since);
+    return true;
+}

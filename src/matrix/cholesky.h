@@ -1,0 +1,39 @@
+/* A Cholesky factor L of a matrix H that gains and loses rows and columns.
+ *
+ * H should have a diagonal of 1 or more, as the Gram matrix of unit columns does. The factor is that
+ * of H + CHOLESKY_SHIFT I, which exists even if H is singular. */
+#ifndef PAUCA_MATRIX_CHOLESKY_H
+#define PAUCA_MATRIX_CHOLESKY_H
+
+#include "core/context.h"
+
+#define CHOLESKY_SHIFT 0x1p-46
+
+/* Starts as zeros. Set count to 0 to empty it. */
+typedef struct {
+    int64_t count, capacity;
+    int64_t *members; /* the caller's name for each row */
+    double *values;   /* packed by rows */
+    double *inverse_diagonal;
+    double *rotations;
+} pc_cholesky;
+
+void pc_cholesky_free(pc_cholesky *factor);
+
+/* Writes H[member][members[k]] to row[k], for k below count. The last of them is member itself. */
+typedef void (*pc_entries_fn)(const void *arg, int64_t member, const int64_t *members,
+                              int64_t count, double *row);
+
+/* Appends the candidates in order. After the first `required`, it skips those that depend on the
+ * members before them. */
+bool pc_cholesky_append(pauca_context *ctx, pc_cholesky *factor, const int64_t *candidates,
+                        int64_t count, int64_t required, pc_entries_fn entries, const void *arg);
+
+/* Removes the rows at the given positions, which rise. The others keep their order. */
+bool pc_cholesky_remove(pauca_context *ctx, pc_cholesky *factor, const int64_t *positions,
+                        int64_t count, pc_entries_fn entries, const void *arg);
+
+/* x = (LL')^-1 x. Leading zeros in x save time. */
+void pc_cholesky_solve(const pc_cholesky *factor, double *x);
+
+#endif

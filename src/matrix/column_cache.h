@@ -1,0 +1,33 @@
+/* Contiguous copies of the columns of a row-major X that a solver keeps returning to. */
+#ifndef PAUCA_MATRIX_COLUMN_CACHE_H
+#define PAUCA_MATRIX_COLUMN_CACHE_H
+
+#include "matrix/design.h"
+
+/* Starts as zeros. */
+typedef struct {
+    int64_t capacity, used, column_bytes;
+    int64_t fetches;
+    char *values;
+    int64_t *entry_of;  /* by column of X, or -1 */
+    int64_t *column_of; /* by entry */
+    int64_t *last_fetch;
+    int64_t *missing;
+    void **targets;
+} pc_column_cache;
+
+/* Copies in as many of the columns as fit, in place of ones not fetched lately. */
+bool pc_cache_fetch(pc_column_cache *cache, const pc_design *design, const int64_t *columns,
+                    int64_t count);
+
+/* NULL if the column is absent. Valid until the next fetch. */
+static inline const void *pc_cache_find(const pc_column_cache *cache, int64_t j)
+{
+    if (!cache || !cache->entry_of || cache->entry_of[j] < 0)
+        return NULL;
+    return cache->values + cache->entry_of[j] * cache->column_bytes;
+}
+
+void pc_cache_free(pc_column_cache *cache);
+
+#endif

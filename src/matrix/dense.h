@@ -1,0 +1,38 @@
+/* What the two files of the dense storage share. */
+#ifndef PAUCA_MATRIX_DENSE_H
+#define PAUCA_MATRIX_DENSE_H
+
+#include "matrix/subset.h"
+
+static inline const void *pc_dense_at(const pc_block *X, int64_t i, int64_t j)
+{
+    int64_t offset = X->row_major ? i * X->stride + j : j * X->stride + i;
+    return (const char *)X->values + offset * pc_type_size(X->type);
+}
+
+static inline pc_block pc_dense_columns(const pc_block *X, int64_t first, int64_t count)
+{
+    return (pc_block){X->type, X->row_major, pc_dense_at(X, 0, first), X->rows, count, X->stride};
+}
+
+/* Rows to copy from columns of X, without changing their type. */
+typedef struct {
+    int64_t first_row, row_count;
+    int64_t count;
+    const int64_t *columns;
+    void *const *to; /* one for each column */
+} pc_gather;
+
+void pc_dense_gather(const pc_design *design, const pc_gather *what);
+bool pc_dense_gather_parallel(const pc_design *design, const pc_gather *what);
+
+bool pc_dense_select(pc_subset *subset);
+double pc_dense_dot(pc_subset *subset, int64_t k, const double *r);
+void pc_dense_axpy(pc_subset *subset, int64_t k, double a, double *r);
+bool pc_dense_correlate(pc_subset *subset, pc_positions list, const double *R, int64_t count,
+                        double *out);
+bool pc_dense_add(pc_subset *subset, pc_positions list, const double *coef, int64_t count,
+                  double *R);
+bool pc_dense_gram(pc_subset *subset, int64_t first, double *G, int64_t step);
+
+#endif

@@ -1,0 +1,80 @@
+/* The matrix that solvers see. Its column j is
+ *
+ *     z_j = scale_j root * (x_j - centre_j),
+ *
+ * weighted by row, centred if there is an intercept, and of unit norm, or zero if it is constant.
+ * It is never formed. Unit norms make every threshold in the solvers independent of units. */
+#ifndef PAUCA_MATRIX_DESIGN_H
+#define PAUCA_MATRIX_DESIGN_H
+
+#include "core/memory.h"
+#include "matrix/source.h"
+
+enum { MOST_PROBES = 8 };
+
+typedef struct pc_design {
+    pauca_context *ctx;
+    const pc_source *X;
+    const struct pc_storage *storage;
+    int64_t n, p;
+    int64_t step; /* from one vector of n elements to the next; element n belongs to the storage */
+    bool centred;
+    double *root; /* of weights that sum to n; NULL if they are equal */
+    double *centre, *scale;
+    double *deviation;  /* about the mean, centred or not */
+    double *low, *high; /* the range of a dense column */
+
+    /* Set by pc_design_rows. */
+    const int64_t *rows;
+    int32_t *position; /* of each row of a sparse X in `rows`, or -1 */
+} pc_design;
+
+typedef struct {
+    double centre, scale, deviation;
+} pc_measure;
+
+/* Sets the weights, which the caller has checked, or NULL. Free the design after a failure too. */
+bool pc_design_init(pc_design *design, pauca_context *ctx, const pc_source *X,
+                    const double *weights, bool centred);
+void pc_design_free(pc_design *design);
+
+/* The set-up pass: measures the columns and rejects bad values. It gives Z'r on the way. */
+bool pc_design_measure(pc_design *design, const double *r, double *correlations);
+
+/* Measures n values and turns them, in place, into a unit column. It is slow, but safe at any
+ * scale. An error names `name`, and the column unless that is negative. */
+bool pc_design_normalise(const pc_design *design, double *x, const char *name, int64_t column,
+                         pc_measure *measure);
+
+/* Takes from r its part along the intercept, if there is one. */
+void pc_design_recentre(const pc_design *design, double *r);
+
+/* The given rows of the parent, which rise strictly, with its centres and scales but with roots of
+ * their own, or NULL. Only subsets can read it. Free it with pc_design_rows_free. */
+bool pc_design_rows(const pc_design *parent, const int64_t *rows, int64_t count, double *root,
+                    pc_design *design);
+void pc_design_rows_free(pc_design *design);
+
+/* Vectors r_t, prepared for products with every column. */
+typedef struct {
+    int64_t count, width;
+    const double *weighted[MOST_PROBES]; /* root * r_t */
+    double sum[MOST_PROBES];             /* of each of those */
+    const double *interleaved;           /* the same, `width` to a row, if the storage reads rows */
+    pc_buffer weighted_memory, interleaved_memory;
+} pc_probe;
+
+bool pc_probe_set(const pc_design *design, pc_probe *probe, const double *R, int64_t count);
+void pc_probe_free(pc_probe *probe);
+
+/* How many neighbouring columns to give one task. */
+int64_t pc_design_block(const pc_design *design);
+
+/* out[t * out_step + j] = z_(first + j)'r_t, on one thread. `out` has room for MOST_PROBES. */
+void pc_design_correlate(const pc_design *design, int64_t first, int64_t count,
+                         const pc_probe *probe, double *out, int64_t out_step);
+
+/* Of a product with every column. */
+double pc_design_cost(const pc_design *design);
+
+#endif

@@ -1,0 +1,32 @@
+/* The Gram matrix of a subset's first columns. It grows with the subset. */
+#ifndef PAUCA_MATRIX_GRAM_H
+#define PAUCA_MATRIX_GRAM_H
+
+#include "matrix/subset.h"
+
+/* Starts as zeros. Both triangles are stored. */
+typedef struct {
+    int64_t count, step;
+    double *values;
+} pc_gram;
+
+static inline double *pc_gram_row(const pc_gram *gram, int64_t k)
+{
+    return gram->values + k * gram->step;
+}
+
+/* Adds the subset's columns from gram->count on. */
+bool pc_gram_extend(pc_gram *gram, pc_subset *subset);
+
+/* Keeps the given rows and columns, which rise. Those not yet in the matrix are ignored. */
+void pc_gram_retain(pc_gram *gram, pc_positions kept);
+
+/* v += sum over k of coef[k] G_list[k] */
+bool pc_gram_add(pauca_context *ctx, const pc_gram *gram, pc_positions list, const double *coef,
+                 double *v);
+
+/* out[k] += sign G_list[k]'v */
+bool pc_gram_dots(pauca_context *ctx, const pc_gram *gram, pc_positions list, const double *v,
+                  double sign, double *out);
+
+#endif

@@ -1,0 +1,138 @@
+#include "matrix/shadow.h"
+
+#include <math.h>
+
+#include "core/numbers.h"
+#include "core/threads.h"
+#include "matrix/dense.h"
+
+/* Correlations shrink as 1 / sqrt(n) and the error bounds do not. This is also far below the
+ * 132,000 rows at which the integer sums could overflow. */
+enum { MOST_ROWS = 16384 };
+
+/* Covers the rounding in computing the bounds themselves. */
+static const double SAFETY = 1e-9;
+
+bool pc_shadow_suits(const pc_design *design)
+{
+    return !design->X->is_sparse && design->n >= 32 && design->n <= MOST_ROWS &&
+           design->p >= max_int(1024, design->n);
+}
+
+double pc_shadow_cost(const pc_design *design)
+{
+    return (0.012 * (double)design->n + 2) * (double)design->p;
+}
+
+typedef struct {
+    pc_shadow *shadow;
+    const pc_design *design;
+    int64_t block;
+} build_job;
+
+static void build_block(void *arg, int64_t task, void *scratch)
+{
+    const build_job *job = arg;
+    const pc_design *design = job->design;
+    pc_shadow *shadow = job->shadow;
+    int64_t first = task * job->block;
+    pc_block X = pc_dense_columns(&design->X->dense, first, min_int(job->block, design->p - first));
+    double *step = shadow->step + first;
+    double *error = shadow->error + first;
+    double *inverse_step = scratch;
+    for (int64_t j = 0; j < X.cols; j++) {
+        step[j] = max_real((design->high[first + j] - design->low[first + j]) / QUANTISED_LEVELS,
+                           1e-300);
+        inverse_step[j] = 1 / step[j];
+    }
+    pc_kernel()->quantise(&X, design->low + first, inverse_step,
+                          shadow->panels + first * 4 * shadow->quads, error,
+                          (uint8_t *)(inverse_step + job->block));
+    for (int64_t j = 0; j < X.cols; j++)
+        error[j] = step[j] * (sqrt(error[j]) + SAFETY * sqrt((double)X.rows));
+}
+
+bool pc_shadow_build(pc_shadow *shadow, const pc_design *design)
+{
+    pauca_context *ctx = design->ctx;
+    double since = pc_now();
+    build_job job = {shadow, design, round_up(pc_design_block(design), PANEL_COLS)};
+    shadow->quads = divide_up(design->n, 4);
+    int64_t panel_bytes = shadow->quads * PANEL_QUAD_BYTES;
+    bool ok = NEW(ctx, shadow->step, design->p) && NEW(ctx, shadow->error, design->p) &&
+              NEW(ctx, shadow->panels, divide_up(design->p, PANEL_COLS) * panel_bytes) &&
+              pc_parallel_for(ctx, divide_up(design->p, job.block), 2 * pc_design_cost(design),
+                              (size_t)job.block * sizeof(double) + (size_t)panel_bytes, build_block,
+                              &job);
+    pc_charge(ctx, PHASE_SHADOW, since);
+    return ok;
+}
+
+void pc_shadow_free(pc_shadow *shadow)
+{
+    free(shadow->panels);
+    free(shadow->step);
+    free(shadow->error);
+}
+
+bool pc_shadow_round(const pc_design *design, const pc_probe *probe, pc_rounded_probe *rounded)
+{
+    enum { LARGEST = DIGIT_BASE * (DIGIT_LIMIT - 1) };
+    int64_t n = design->n;
+    int64_t padded = round_up(n, 4);
+    int8_t *digits = pc_reserve(design->ctx, &rounded->memory, 2 * padded * probe->count, 1);
+    if (!digits)
+        return false;
+    CLEAR(digits, 2 * padded * probe->count);
+    for (int64_t t = 0; t < probe->count; t++) {
+        const double *v = probe->weighted[t];
+        int8_t *high = digits + 2 * t * padded;
+        int8_t *low = high + padded;
+        double largest = 1e-100;
+        for (int64_t i = 0; i < n; i++)
+            largest = max_real(largest, fabs(v[i]));
+        double per_unit = LARGEST / largest;
+        int64_t sum = 0;
+        for (int64_t i = 0; i < n; i++) {
+            /* Offset to be positive, so that truncation and division round to nearest. */
+            int32_t whole = (int32_t)(v[i] * per_unit + (LARGEST + DIGIT_LIMIT + 0.5));
+            high[i] = (int8_t)(whole / DIGIT_BASE - LARGEST / DIGIT_BASE);
+            low[i] = (int8_t)(whole % DIGIT_BASE - DIGIT_LIMIT);
+            sum += whole - (LARGEST + DIGIT_LIMIT);
+        }
+        double unit = 1 / per_unit;
+        rounded->vectors[t].high = high;
+        rounded->vectors[t].low = low;
+        rounded->vectors[t].unit = unit;
+        rounded->vectors[t].sum = unit * (double)sum;
+        rounded->vectors[t].norm = sqrt(pc_dot(n, v, v)) * (1 + SAFETY);
+        rounded->vectors[t].error = unit * (0.5 + SAFETY) * (double)n;
+    }
+    return true;
+}
+
+/* With x~ the rounded column and v~ the rounded vector,
+ *
+ *     (x - centre)'v = (x~ - centre)'v~ + (x~ - centre)'(v - v~) + e'v.
+ *
+ * The second term is at most the column's reach from its centre times the sum of |v - v~|. */
+void pc_shadow_estimate(const pc_shadow *shadow, const pc_design *design, int64_t first,
+                        const pc_rounded_probe *rounded, int64_t t, double *restrict estimates,
+                        double *restrict errors)
+{
+    double unit = rounded->vectors[t].unit;
+    double sum = rounded->vectors[t].sum;
+    double norm = rounded->vectors[t].norm;
+    double error = rounded->vectors[t].error;
+    double dots[PANEL_COLS];
+    pc_kernel()->panel_dots(shadow->quads, shadow->panels + first * 4 * shadow->quads,
+                            rounded->vectors[t].high, rounded->vectors[t].low, dots);
+    int64_t count = min_int(PANEL_COLS, design->p - first);
+    for (int64_t k = 0; k < count; k++) {
+        int64_t j = first + k;
+        double below = design->low[j] - design->centre[j];
+        double reach = max_real(-below, design->high[j] - design->centre[j]);
+        estimates[k] = design->scale[j] * (shadow->step[j] * (unit * dots[k]) + below * sum);
+        errors[k] = design->scale[j] * (shadow->error[j] * norm + reach * error);
+    }
+}

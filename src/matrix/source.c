@@ -1,0 +1,79 @@
+#include "matrix/source.h"
+
+#include <inttypes.h>
+
+#include "core/numbers.h"
+
+static bool is_sparse(const pauca_matrix *X)
+{
+    return X->layout == PAUCA_CSC || X->layout == PAUCA_CSR;
+}
+
+static bool check_dense(pauca_context *ctx, pauca_matrix *X)
+{
+    bool row_major = X->layout == PAUCA_ROW_MAJOR;
+    int64_t length = row_major ? X->cols : X->rows;
+    if (X->stride == 0)
+        X->stride = length;
+    if (X->stride < length)
+        return pc_fail(ctx, PAUCA_INVALID_OPTION,
+                       "X has stride %" PRId64 ", less than the %" PRId64 " elements of a %s",
+                       X->stride, length, row_major ? "row" : "column");
+    if ((double)X->stride * (double)(row_major ? X->rows : X->cols) > 0x1p56)
+        return pc_fail(ctx, PAUCA_INVALID_OPTION, "X is larger than any memory: check its shape");
+    return X->values || pc_fail(ctx, PAUCA_INVALID_OPTION, "X has no values: they are NULL");
+}
+
+static bool check_sparse(pauca_context *ctx, const pauca_matrix *X)
+{
+    if (X->rows > INT32_MAX || X->cols > INT32_MAX)
+        return pc_fail(ctx, PAUCA_INVALID_DATA,
+                       "X is %" PRId64 " x %" PRId64 ", but a sparse X may have at most %d rows "
+                       "and as many columns",
+                       X->rows, X->cols, INT32_MAX);
+    if (X->index_type != PAUCA_INDEX32 && X->index_type != PAUCA_INDEX64)
+        return pc_fail(ctx, PAUCA_INVALID_OPTION, "X has the unknown index type %d",
+                       (int)X->index_type);
+    if (!X->starts || X->stored < 0 || (X->stored > 0 && (!X->indices || !X->values)))
+        return pc_fail(ctx, PAUCA_INVALID_OPTION, "X lacks its starts, indices or values");
+    return true;
+}
+
+bool pc_read_matrix(pauca_context *ctx, const pauca_matrix *given, pauca_matrix *X)
+{
+    *X = (pauca_matrix){0};
+    if (!given)
+        return pc_fail(ctx, PAUCA_INVALID_OPTION, "X is NULL");
+    if (!pc_read_sized(ctx, "X", given, X, sizeof *X))
+        return false;
+    if (X->rows < 1 || X->cols < 1)
+        return pc_fail(ctx, PAUCA_INVALID_DATA,
+                       "X is %" PRId64 " x %" PRId64 ", but needs at least one row and one column",
+                       X->rows, X->cols);
+    if ((unsigned)X->type > PAUCA_INT8)
+        return pc_fail(ctx, PAUCA_INVALID_OPTION, "X has the unknown type %d", (int)X->type);
+    if ((unsigned)X->layout > PAUCA_CSR)
+        return pc_fail(ctx, PAUCA_INVALID_OPTION, "X has the unknown layout %d", (int)X->layout);
+    return is_sparse(X) ? check_sparse(ctx, X) : check_dense(ctx, X);
+}
+
+double pc_matrix_cost(const pauca_matrix *X)
+{
+    return is_sparse(X) ? (double)X->stored + 10 * (double)X->cols
+                        : 0.15 * (double)X->rows * (double)X->cols;
+}
+
+bool pc_source_open(pauca_context *ctx, const pauca_matrix *X, pc_source *source)
+{
+    *source = (pc_source){.n = X->rows, .p = X->cols, .is_sparse = is_sparse(X)};
+    if (source->is_sparse)
+        return pc_compress(ctx, X, &source->sparse);
+    source->dense =
+        (pc_block){X->type, X->layout == PAUCA_ROW_MAJOR, X->values, X->rows, X->cols, X->stride};
+    return true;
+}
+
+void pc_source_close(pc_source *source)
+{
+    pc_compressed_free(&source->sparse);
+}

@@ -1,0 +1,25 @@
+/* What the two files of the sparse storage share. */
+#ifndef PAUCA_MATRIX_SPARSE_H
+#define PAUCA_MATRIX_SPARSE_H
+
+#include <math.h>
+
+#include "matrix/subset.h"
+
+/* A column is normally centred after its products are summed. That loses digits if its mean dwarfs
+ * its spread, so such a column, which has few zeros anyway, is centred element by element. */
+static inline bool pc_has_large_mean(const pc_design *design, int64_t j)
+{
+    return fabs(design->centre[j]) > 4 * design->deviation[j] && design->scale[j] > 0;
+}
+
+bool pc_sparse_select(pc_subset *subset);
+double pc_sparse_column_dot(pc_subset *subset, int64_t k, const double *r);
+void pc_sparse_axpy(pc_subset *subset, int64_t k, double a, double *r);
+bool pc_sparse_correlate(pc_subset *subset, pc_positions list, const double *R, int64_t count,
+                         double *out);
+bool pc_sparse_add(pc_subset *subset, pc_positions list, const double *coef, int64_t count,
+                   double *R);
+bool pc_sparse_gram(pc_subset *subset, int64_t first, double *G, int64_t step);
+
+#endif
