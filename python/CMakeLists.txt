@@ -1,0 +1,11 @@
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.SABIModule)
+
+python_add_library(_native MODULE USE_SABI 3.11 WITH_SOABI
+  native/buffers.c native/call.c native/lasso.c native/module.c)
+target_link_libraries(_native PRIVATE pauca_static)
+
+# Keep the library's symbols inside the module, so that another libpauca in the process cannot
+# take their place.
+target_link_options(_native PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>)
+
+install(TARGETS _native LIBRARY DESTINATION pauca COMPONENT python)

@@ -1,0 +1,42 @@
+/* Python's buffers as the library's arrays. The library trusts the lengths that it is told, so
+ * every one is checked here. Functions that return false have set an exception. */
+#ifndef PAUCA_PYTHON_BUFFERS_H
+#define PAUCA_PYTHON_BUFFERS_H
+
+#include <Python.h>
+
+#include "pauca.h"
+
+/* The buffers that one call holds. While they are held, their owners cannot free or resize them. */
+enum { MOST_LOANS = 16 };
+typedef struct {
+    Py_buffer views[MOST_LOANS];
+    int count;
+} loans;
+
+void loans_return(loans *held);
+
+typedef enum {
+    VECTOR_FLOAT64 = 0,
+    VECTOR_INT64 = 1,
+    VECTOR_WRITABLE = 2,
+    VECTOR_OPTIONAL = 4 /* None gives NULL */
+} vector_flags;
+
+enum { ANY_LENGTH = -1 };
+
+typedef struct {
+    void *data;
+    int64_t length;
+} vector;
+
+/* A C-contiguous buffer of any shape that holds `length` elements. */
+bool borrow_vector(loans *held, PyObject *source, const char *name, int flags, int64_t length,
+                   vector *out);
+
+/* A two-dimensional buffer, or the tuple (is_csr, rows, cols, values, indices, starts). */
+bool borrow_matrix(loans *held, PyObject *source, pauca_matrix *X);
+
+PyObject *py_readable_in_place(PyObject *module, PyObject *array);
+
+#endif

@@ -1,0 +1,94 @@
+#include "call.h"
+
+/* Names the capsules, and the last one's entry in its thread's dictionary. */
+static const char CONTEXT[] = "pauca.context";
+
+/* Waiting for the GIL can take milliseconds when other threads are busy, so it is done rarely. */
+static const double SECONDS_BETWEEN_POLLS = 0.05;
+
+static bool notify(PyObject *observer, const pauca_progress *progress)
+{
+    PyObject *result = PyObject_CallFunction(
+        observer, "LLLddd", (long long)progress->done, (long long)progress->total,
+        (long long)progress->iteration, progress->objective, progress->gap, progress->seconds);
+    Py_XDECREF(result);
+    return result != NULL;
+}
+
+static bool on_progress(const pauca_progress *progress, void *user)
+{
+    library_call *call = user;
+    bool observed = call->observer != Py_None;
+    if (!call->raised &&
+        (observed || progress->seconds - call->last_poll >= SECONDS_BETWEEN_POLLS)) {
+        call->last_poll = progress->seconds;
+        PyEval_RestoreThread(call->thread);
+        call->raised = PyErr_CheckSignals() < 0 || (observed && !notify(call->observer, progress));
+        call->thread = PyEval_SaveThread();
+    }
+    return !call->raised;
+}
+
+static void destroy_context(PyObject *owner)
+{
+    pauca_context_destroy(PyCapsule_GetPointer(owner, CONTEXT));
+}
+
+/* Each call has a context of its own, so an observer may call the library again. */
+bool call_begin(library_call *call, int threads, PyObject *observer)
+{
+    *call = (library_call){.ctx = pauca_context_create(), .observer = observer};
+    if (!call->ctx) {
+        PyErr_NoMemory();
+        return false;
+    }
+    call->owner = PyCapsule_New(call->ctx, CONTEXT, destroy_context);
+    if (!call->owner) {
+        pauca_context_destroy(call->ctx);
+        return false;
+    }
+    pauca_context_set_threads(call->ctx, threads);
+    pauca_context_set_progress(call->ctx, on_progress, call);
+    call->thread = PyEval_SaveThread();
+    return true;
+}
+
+/* The thread keeps its last context, from which py_last_profile reads the timings. */
+static bool remember(PyObject *owner)
+{
+    PyObject *locals = PyThreadState_GetDict();
+    return !locals || PyDict_SetItemString(locals, CONTEXT, owner) == 0;
+}
+
+bool call_end(library_call *call, pauca_status status)
+{
+    PyEval_RestoreThread(call->thread);
+    if (status != PAUCA_OK && !call->raised)
+        PyErr_Format(status == PAUCA_OUT_OF_MEMORY ? PyExc_MemoryError : PyExc_ValueError, "%s",
+                     pauca_context_error(call->ctx));
+    bool ok = status == PAUCA_OK && !call->raised && remember(call->owner);
+    Py_DECREF(call->owner);
+    return ok;
+}
+
+PyObject *py_last_profile(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(no_arguments))
+{
+    PyObject *profile = PyDict_New();
+    PyObject *locals = PyThreadState_GetDict();
+    PyObject *owner = locals ? PyDict_GetItemString(locals, CONTEXT) : NULL;
+    if (!profile || !owner)
+        return profile;
+
+    const pauca_context *ctx = PyCapsule_GetPointer(owner, CONTEXT);
+    for (int phase = 0; profile; phase++) {
+        double seconds;
+        const char *name = pauca_context_phase(ctx, phase, &seconds);
+        if (!name)
+            break;
+        PyObject *value = PyFloat_FromDouble(seconds);
+        if (!value || PyDict_SetItemString(profile, name, value) < 0)
+            Py_CLEAR(profile);
+        Py_XDECREF(value);
+    }
+    return profile;
+}

@@ -1,0 +1,26 @@
+/* One call into the library: its context, the GIL, signals, progress and errors. */
+#ifndef PAUCA_PYTHON_CALL_H
+#define PAUCA_PYTHON_CALL_H
+
+#include <Python.h>
+
+#include "pauca.h"
+
+typedef struct {
+    pauca_context *ctx;
+    PyObject *owner;       /* the capsule that destroys ctx */
+    PyObject *observer;    /* borrowed; None, or called with every progress record */
+    PyThreadState *thread; /* saved while the GIL is released */
+    double last_poll;      /* when signals were last looked at, on the call's own clock */
+    bool raised;           /* by the observer or by a signal handler */
+} library_call;
+
+/* Makes call->ctx and releases the GIL, or returns false with an exception set. */
+bool call_begin(library_call *call, int threads, PyObject *observer);
+
+/* Takes the GIL back. Returns false, with an exception set, if the call failed. */
+bool call_end(library_call *call, pauca_status status);
+
+PyObject *py_last_profile(PyObject *module, PyObject *no_arguments);
+
+#endif

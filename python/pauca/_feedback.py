@@ -1,0 +1,86 @@
+"""What a fit tells its caller besides the result: progress and warnings."""
+
+from __future__ import annotations
+
+import inspect
+import math
+import sys
+import warnings
+from collections.abc import Callable
+from typing import TypeAlias
+
+from sklearn.exceptions import ConvergenceWarning
+
+from . import _native
+from ._options import is_integer, refusal
+
+# Takes the iteration, the objective, the duality gap and the seconds since the fit began.
+Callback: TypeAlias = Callable[[int, float, float, float], object]
+
+
+class GridEdgeWarning(UserWarning):
+    """Cross-validation found its least error at an end of the grid of penalties."""
+
+
+def callback_observer(callback: Callback) -> _native.Observer:
+    if not callable(callback):
+        raise refusal("callback", "callable or None", callback)
+
+    def observe(
+        _done: int, _total: int, iteration: int, objective: float, gap: float, seconds: float
+    ) -> None:
+        if not math.isnan(gap):
+            callback(iteration, objective, gap, seconds)
+
+    return observe
+
+
+def verbose_observer(verbose: int) -> _native.Observer | None:
+    """Prints a line for each tenth of the penalties, or above level 1 for each penalty."""
+    if not (verbose in (False, True) or is_integer(verbose)):
+        raise refusal("verbose", "an integer or a boolean", verbose)
+    last_step = -1
+
+    def observe(
+        done: int, total: int, _iteration: int, _objective: float, _gap: float, seconds: float
+    ) -> None:
+        nonlocal last_step
+        current = min(done + 1, total)
+        step = current if verbose > 1 else 10 * current // max(total, 1)
+        if step != last_step:
+            last_step = step
+            print(f"pauca: penalty {current} of {total} after {seconds:.2f} s", file=sys.stderr)
+
+    return observe if verbose > 0 else None
+
+
+def warn_unconverged(stopped: int, fits: int, gap: float, tol: float, max_iter: int | None) -> None:
+    which = "The fit" if fits == 1 else f"{stopped} of {fits} fits"
+    bound = "of" if stopped == 1 else "of up to"
+    remedy = (
+        "Raise tol or alpha, or remove nearly dependent columns."
+        if max_iter is None
+        else f"Raise max_iter={max_iter} or set it to None, or raise tol."
+    )
+    _warn(
+        f"{which} did not converge, stopping at a duality gap {bound} {gap:.3g}, which is more "
+        f"than tol={tol:g} times the objective. {remedy}",
+        ConvergenceWarning,
+    )
+
+
+def warn_grid_edge(smallest: float, largest: float) -> None:
+    _warn(
+        f"The least cross-validation error lies at an end of the grid, which runs from "
+        f"alpha={largest:.3g} to {smallest:.3g}, so a penalty beyond it may predict better. "
+        "Lower eps, or pass a wider range of alphas.",
+        GridEdgeWarning,
+    )
+
+
+def _warn(message: str, category: type[Warning]) -> None:
+    """Warns at the nearest line outside the package."""
+    frame, level = inspect.currentframe(), 1
+    while frame is not None and frame.f_globals.get("__package__") == __package__:
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, category, stacklevel=level)

@@ -1,0 +1,112 @@
+"""Checks the types of scalar arguments and packs them for the extension.
+
+The library checks their ranges, except where Python spells an argument differently from C.
+"""
+
+from __future__ import annotations
+
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _native
+from ._arrays import Floats, as_floats, as_vector
+
+DEFAULT_ALPHAS = 100
+
+_MOST_THREADS = 2**31 - 1
+_LARGEST_COUNT = 2**63 - 1
+
+
+class ParameterError(ValueError, TypeError):
+    """An argument of the wrong kind. Like scikit-learn's, it is caught as either of its bases."""
+
+
+def refusal(name: str, expected: str, value: object) -> ParameterError:
+    return ParameterError(f"{name} must be {expected}, not {value!r}")
+
+
+def as_real(value: Any, name: str) -> float:
+    if type(value) is float or isinstance(value, Real):
+        return float(value)
+    raise refusal(name, "a real number", value)
+
+
+def as_flag(value: Any, name: str) -> bool:
+    if type(value) is bool or isinstance(value, np.bool_):
+        return bool(value)
+    raise refusal(name, "True or False", value)
+
+
+def is_integer(value: object) -> bool:
+    return type(value) is int or (isinstance(value, Integral) and not isinstance(value, bool))
+
+
+def pack_options(
+    shape: tuple[int, int],
+    *,
+    l1_ratio: float,
+    fit_intercept: bool,
+    standardize: bool,
+    positive: bool,
+    tol: float,
+    max_iter: int | None,
+    solver: str,
+    sample_weight: ArrayLike | None,
+    penalty_factor: ArrayLike | None,
+    start: Floats | None,
+    n_jobs: int | None,
+    device: str,
+) -> _native.Options:
+    rows, cols = shape
+    if device != "cpu":
+        raise refusal("device", "'cpu', the only one that pauca supports", device)
+    if not isinstance(solver, str):
+        raise refusal("solver", "a string", solver)
+    return (
+        as_real(l1_ratio, "l1_ratio"),
+        as_flag(fit_intercept, "fit_intercept"),
+        as_flag(standardize, "standardize"),
+        as_flag(positive, "positive"),
+        as_real(tol, "tol"),
+        0 if max_iter is None else _count(max_iter, "max_iter", "a positive integer or None"),
+        solver,
+        None if sample_weight is None else _weights(sample_weight, rows),
+        None
+        if penalty_factor is None
+        else as_vector(penalty_factor, "penalty_factor", cols, "column"),
+        start,
+        0 if n_jobs is None else _threads(n_jobs),
+    )
+
+
+def pack_grid(alphas: Any, eps: float) -> _native.Grid:
+    expected = "a positive integer or a non-empty sequence of penalties"
+    eps = as_real(eps, "eps")
+    if is_integer(alphas):
+        return _count(alphas, "alphas", expected), None, eps
+    penalties = as_floats(alphas, "alphas")
+    if penalties.ndim != 1 or penalties.size == 0:
+        raise refusal("alphas", expected, alphas)
+    return penalties.size, penalties, eps
+
+
+def _count(value: Any, name: str, expected: str) -> int:
+    if is_integer(value) and value > 0:
+        return min(int(value), _LARGEST_COUNT)
+    raise refusal(name, expected, value)
+
+
+def _threads(n_jobs: int) -> int:
+    if is_integer(n_jobs) and 0 < abs(n_jobs) <= _MOST_THREADS:
+        return int(n_jobs)
+    raise refusal("n_jobs", "a number of threads other than 0, or None", n_jobs)
+
+
+def _weights(sample_weight: ArrayLike, rows: int) -> Floats:
+    weights = as_floats(sample_weight, "sample_weight")
+    if weights.ndim == 0:
+        return np.full(rows, weights)
+    return as_vector(weights, "sample_weight", rows, "row")
