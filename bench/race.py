@@ -1,0 +1,115 @@
+"""Times the contenders side by side on one workload."""
+
+import pickle
+import sys
+import tempfile
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from bench.contenders import Setting
+from bench.search import TARGET, Entry, Search
+from bench.worker import CONTENDERS, Effort, Run, Worker
+from bench.workloads import Problem
+
+# A solution well within the target, so that the first trial has something to be compared with.
+REFERENCE = ("adelie", Setting(tol=1e-13))
+CLOSE = 1.5  # times the quickest trial: near enough to deserve a careful timing
+CAREFUL, BRIEF = Effort(runs=3, seconds=0.5), Effort(runs=1, seconds=0.2)
+
+
+@dataclass(frozen=True)
+class Result:
+    setting: Setting
+    run: Run
+    excess: float
+
+    @property
+    def accurate(self) -> bool:
+        return self.excess <= TARGET
+
+
+@dataclass
+class Row:
+    pauca: Run | None = None
+    pauca_accurate: bool = False
+    tuned: dict[str, Result] = field(default_factory=dict)  # each peer at its best
+    default: dict[str, Result] = field(default_factory=dict)
+
+
+class Race:
+    def __init__(self, problem: Problem, workers: dict[str, Worker], folder: Path) -> None:
+        self._problem, self._workers, self._folder = problem, workers, folder
+        self._file = self._save(problem)
+
+    def _save(self, problem: Problem) -> Path:
+        with tempfile.NamedTemporaryFile(dir=self._folder, delete=False) as file:
+            pickle.dump(problem, file, pickle.HIGHEST_PROTOCOL)
+        return Path(file.name)
+
+    def _trial(self, entry: Entry, limit: float) -> Run:
+        name, setting = entry
+        run = self._workers[name].run(self._file, setting, Effort(), limit)
+        print(f"  {name} {setting}: {run.seconds * 1e3:.1f} ms {run.failure}", file=sys.stderr)
+        return run
+
+    def _reference(self) -> Run:
+        name, setting = REFERENCE
+        problem = self._problem
+        in_double = replace(problem, y=problem.y.astype(float), folds=0)
+        setting = replace(setting, steps=10 if len(problem.alphas) == 1 else 1)
+        run = self._workers[name].run(self._save(in_double), setting, Effort(), None)
+        if run.failure:
+            raise RuntimeError(f"no reference solution: {name} {run.failure}")
+        return run
+
+    def _retime(self, search: Search, entries: list[Entry], hopeless: float) -> dict[str, Result]:
+        """Each peer's quickest entry. One that is hopeless keeps the time of its trial."""
+        trials = {entry: search.trials[entry] for entry in entries}
+        quickest = min((run.seconds for run in trials.values() if not run.failure), default=0)
+        results: dict[str, Result] = {}
+        for (name, setting), trial in sorted(trials.items(), key=lambda item: item[1].seconds):
+            close = trial.seconds <= CLOSE * quickest
+            if name in results and not close:
+                continue
+            run = trial
+            if not trial.failure and trial.seconds <= hopeless:
+                run = self._workers[name].run(
+                    self._file, setting, CAREFUL if close else BRIEF, None
+                )
+                search.record((name, setting), run)
+            if name not in results or run.seconds < results[name].run.seconds:
+                results[name] = Result(setting, run, search.excess(run))
+        return results
+
+    def run(self, names: list[str], cache: Path) -> Row:
+        row = Row()
+        if "pauca" in names:
+            row.pauca = self._workers["pauca"].run(self._file, Setting(), CAREFUL, None)
+            row.pauca_accurate = row.pauca.gap <= TARGET
+        settings = {
+            name: choices
+            for name in names
+            if name != "pauca" and (choices := CONTENDERS[name].settings(self._problem))
+        }
+        if not settings:
+            return row
+
+        search, peers = Search(cache, self._trial), list(settings)
+        if search.best is None:
+            search.improve(self._reference())
+        if row.pauca and not self._problem.folds:
+            search.improve(row.pauca)
+            # Rounding the coefficients to float32 costs far more in the gap than in the objective.
+            row.pauca_accurate = search.excess(row.pauca) <= TARGET
+        ends = search.tighten(settings)
+        defaults = [(name, choices[0]) for name, choices in settings.items()]
+        for entry in defaults:
+            search.attempt(entry, peers)
+
+        for name, setting in ends:  # what stands for a peer that never became accurate
+            trial = search.trials[name, setting]
+            row.tuned.setdefault(name, Result(setting, trial, search.excess(trial)))
+        hopeless = search.hopeless_seconds(peers)
+        row.tuned |= self._retime(search, [e for e in ends if search.accurate(e)], hopeless)
+        row.default = self._retime(search, defaults, hopeless)
+        return row
