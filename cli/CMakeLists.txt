@@ -1,0 +1,40 @@
+enable_language(CXX) # for read/parse_double.cpp alone
+
+add_executable(pauca_cli
+  main.c
+  dataset.c
+  labels.c
+  base/json.c
+  base/memory.c
+  base/messages.c
+  base/options.c
+  base/text.c
+  base/text_index.c
+  lasso/arguments.c
+  lasso/command.c
+  lasso/print_json.c
+  lasso/print_table.c
+  read/cells.c
+  read/chunks.c
+  read/faults.c
+  read/layout.c
+  read/parse_double.cpp
+  read/records.c
+  read/row.c
+  read/sample.c
+  read/source.c
+  read/table.c)
+set_target_properties(pauca_cli PROPERTIES
+  OUTPUT_NAME pauca
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_compile_features(pauca_cli PRIVATE cxx_std_17)
+target_compile_definitions(pauca_cli PRIVATE _GNU_SOURCE) # wcwidth and madvise
+target_include_directories(pauca_cli PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(pauca_cli PRIVATE pauca_static m)
+
+find_package(OpenMP QUIET COMPONENTS C)
+if(OpenMP_C_FOUND)
+  target_link_libraries(pauca_cli PRIVATE OpenMP::OpenMP_C)
+endif()
+
+install(TARGETS pauca_cli RUNTIME DESTINATION ${CMAKE_INSTALL_BINDIR})

@@ -1,0 +1,28 @@
+/* Writes indented JSON objects. */
+#ifndef PAUCA_CLI_JSON_H
+#define PAUCA_CLI_JSON_H
+
+#include "base/text.h"
+
+typedef struct {
+    FILE *out;
+    int depth;
+    bool has_members; /* the innermost open object */
+} json_writer;
+
+/* An object is json_open, then a key and a value for each member, then json_close. */
+void json_open(json_writer *json);
+void json_close(json_writer *json);
+
+/* These return json, to be passed to the function that writes the value. Text must be UTF-8. */
+json_writer *json_key(json_writer *json, const char *key);
+json_writer *json_key_text(json_writer *json, span key);
+
+void json_text(json_writer *json, span text);
+void json_count(json_writer *json, uint64_t count);
+void json_bool(json_writer *json, bool value);
+
+/* Reads back as the same double. NaN and infinity, which JSON lacks, become null. */
+void json_number(json_writer *json, double value);
+
+#endif

@@ -1,0 +1,39 @@
+/* Everything that goes to standard error, and the exit statuses. */
+#ifndef PAUCA_CLI_MESSAGES_H
+#define PAUCA_CLI_MESSAGES_H
+
+#include <stdint.h>
+
+typedef enum {
+    STATUS_OK = 0,
+    STATUS_BAD_DATA = 1, /* also exhausted memory, and a failed read or write */
+    STATUS_BAD_USAGE = 2,
+    STATUS_NOT_CONVERGED = 3
+} exit_status;
+
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+
+/* Prints one line that starts with "pauca: KIND: ". */
+PRINTF_LIKE(2) void message(const char *kind, const char *format, ...);
+
+#define note(...) message("note", __VA_ARGS__)
+#define warning(...) message("warning", __VA_ARGS__)
+
+/* These print an error, and their value is the status to return. */
+#define data_error(...) (message("error", __VA_ARGS__), STATUS_BAD_DATA)
+#define usage_error(...) (message("error", __VA_ARGS__), STATUS_BAD_USAGE)
+
+/* Starts the clock of the progress bar, which shows only on a terminal and after one second. */
+void progress_init(void);
+
+/* One thread at a time may call these. */
+void progress_show(const char *activity, int64_t done, int64_t total);
+void progress_clear(void);
+
+/* The ending of a noun after a count. */
+static inline const char *plural(int64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+#endif

@@ -1,0 +1,174 @@
+#include "base/options.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+
+/* getopt_long returns 1 for an operand, and this plus the row for one of our options. */
+enum { OPERAND = 1, FIRST_OPTION = 256 };
+
+static void print_option(const command_option *option)
+{
+    char usage[64];
+    snprintf(usage, sizeof usage, "--%s %s", option->name, option->flag ? "" : option->placeholder);
+    printf("  %-22s %s", usage, option->help);
+    if (option->default_help)
+        printf(" [%s]", option->default_help);
+    else if (option->real)
+        printf(" [%g]", *option->real);
+    else if (option->integer)
+        printf(" [%" PRId64 "]", *option->integer);
+    else if (option->natural)
+        printf(" [%" PRIu64 "]", *option->natural);
+    else if (option->string && *option->string)
+        printf(" [%s]", *option->string);
+    putchar('\n');
+}
+
+static void print_help(const command_syntax *syntax)
+{
+    fputs(syntax->help_before, stdout);
+    for (int k = 0; k < syntax->option_count; k++) {
+        if (syntax->options[k].name)
+            print_option(&syntax->options[k]);
+        else
+            printf("\n%s\n", syntax->options[k].help);
+    }
+    printf("\n%s", syntax->help_after);
+}
+
+static bool in_range(const command_option *option, double value)
+{
+    double most = option->most > 0 ? option->most : INFINITY;
+    if (option->exclusive)
+        return value > option->least && value < most;
+    return isfinite(value) && value >= option->least && value <= most;
+}
+
+static exit_status set_number(const command_option *option, const char *value)
+{
+    char *end;
+    bool valid;
+    errno = 0;
+    if (option->real) {
+        *option->real = strtod(value, &end) + 0.0; /* the sum turns -0 into 0 */
+        valid = in_range(option, *option->real);
+    } else if (option->integer) {
+        *option->integer = strtoll(value, &end, 10);
+        valid = errno == 0 && in_range(option, (double)*option->integer);
+    } else {
+        *option->natural = strtoull(value, &end, 10);
+        valid = errno == 0 && !strchr(value, '-');
+    }
+    if (valid && end != value && *end == '\0')
+        return STATUS_OK;
+
+    char limit[48] = "";
+    if (option->most > 0)
+        snprintf(limit, sizeof limit, " and %s %g", option->exclusive ? "below" : "at most",
+                 option->most);
+    return usage_error("--%s must be a %s %s %g%s, not %s", option->name,
+                       option->real ? "number" : "whole number",
+                       option->exclusive ? "above" : "of at least", option->least, limit,
+                       text_excerpt(span_of(value)).text);
+}
+
+static exit_status set_choice(const command_option *option, const char *value)
+{
+    const char *word = option->placeholder;
+    for (int position = 0; *word; position++) {
+        const char *end = word + strcspn(word, "|");
+        if (text_compare_caseless((span){word, end}, span_of(value)) == 0) {
+            *option->choice = position;
+            return STATUS_OK;
+        }
+        word = *end ? end + 1 : end;
+    }
+    return usage_error("--%s must be one of %s, not %s", option->name, option->placeholder,
+                       text_excerpt(span_of(value)).text);
+}
+
+static exit_status set_option(const command_option *option, const char *value)
+{
+    if (option->given)
+        *option->given = true;
+    if (option->flag) {
+        *option->flag = true;
+    } else if (option->string) {
+        *option->string = value;
+    } else if (option->list) {
+        string_list *list = option->list;
+        list->items = reallocate(list->items, (size_t)(list->count + 1) * sizeof *list->items);
+        list->items[list->count++] = value;
+    } else {
+        return option->choice ? set_choice(option, value) : set_number(option, value);
+    }
+    return STATUS_OK;
+}
+
+static exit_status set_operand(const command_syntax *syntax, const char **operand,
+                               const char *value)
+{
+    if (*operand)
+        return usage_error("%s takes one file, but got %s and %s", syntax->name,
+                           text_excerpt(span_of(*operand)).text, text_excerpt(span_of(value)).text);
+    *operand = value;
+    return STATUS_OK;
+}
+
+static struct option *getopt_table(const command_syntax *syntax)
+{
+    struct option *table = allocate(syntax->option_count + 1, sizeof *table), *next = table;
+    for (int k = 0; k < syntax->option_count; k++) {
+        const command_option *option = &syntax->options[k];
+        if (option->name)
+            *next++ = (struct option){option->name, option->flag ? no_argument : required_argument,
+                                      NULL, FIRST_OPTION + k};
+    }
+    return table;
+}
+
+exit_status options_parse(const command_syntax *syntax, int argc, char **argv, const char **operand)
+{
+    *operand = NULL;
+    /* Help comes first, while the options still hold their defaults. */
+    for (int k = 1; k < argc && strcmp(argv[k], "--") != 0; k++) {
+        if (strcmp(argv[k], "--help") == 0 || strcmp(argv[k], "-h") == 0) {
+            print_help(syntax);
+            return STATUS_OK;
+        }
+    }
+
+    struct option *table = getopt_table(syntax);
+    exit_status status = STATUS_OK;
+    opterr = 0;
+    while (!status) {
+        const char *argument = argv[optind];
+        int code = getopt_long(argc, argv, "-:", table, NULL);
+        if (code == -1)
+            break;
+        if (code >= FIRST_OPTION)
+            status = set_option(&syntax->options[code - FIRST_OPTION], optarg);
+        else if (code == OPERAND)
+            status = set_operand(syntax, operand, argument);
+        else if (code == ':')
+            status = usage_error("%s needs a value", argument);
+        else if (optopt >= FIRST_OPTION)
+            status =
+                usage_error("--%s takes no value", syntax->options[optopt - FIRST_OPTION].name);
+        else
+            status = usage_error("unknown option %s; see pauca %s --help", argument, syntax->name);
+    }
+    free(table);
+
+    while (!status && optind < argc) /* after "--" */
+        status = set_operand(syntax, operand, argv[optind++]);
+    if (!status && !*operand)
+        status =
+            usage_error("%s needs a data file; see pauca %s --help", syntax->name, syntax->name);
+    return status;
+}

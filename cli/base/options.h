@@ -1,0 +1,46 @@
+/* Parses a command's arguments, and prints its help, from one table of options. */
+#ifndef PAUCA_CLI_OPTIONS_H
+#define PAUCA_CLI_OPTIONS_H
+
+#include <stdbool.h>
+
+#include "base/messages.h"
+
+/* The values of an option that may be repeated. The caller frees items. */
+typedef struct {
+    const char **items;
+    int count;
+} string_list;
+
+/* A row of the table. It is a heading if it has only help. Otherwise it sets one of the pointers
+ * from flag to list, whose type decides how the value is read. */
+typedef struct {
+    const char *name;        /* without the dashes */
+    const char *placeholder; /* of the value; for a choice, the words with '|' between them */
+    const char *help;
+    const char *default_help; /* NULL to show the value that the option has before parsing */
+    bool *flag;
+    double *real;
+    int64_t *integer;
+    uint64_t *natural;
+    int *choice; /* the position of the word in placeholder */
+    const char **string;
+    string_list *list;
+    double least, most; /* the range of real or integer; most = 0 is no limit */
+    bool exclusive;     /* least and most themselves are refused */
+    bool *given;        /* NULL, or set when the option is used */
+} command_option;
+
+typedef struct {
+    const char *name; /* of the command */
+    const char *help_before, *help_after;
+    const command_option *options;
+    int option_count;
+} command_syntax;
+
+/* argv[0] is the command's name, and *operand receives its one argument that is no option.
+ * If help is asked for, prints it and leaves *operand NULL. */
+exit_status options_parse(const command_syntax *syntax, int argc, char **argv,
+                          const char **operand);
+
+#endif

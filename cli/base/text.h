@@ -1,0 +1,55 @@
+/* Text from users' files. It is never assumed to end in NUL, to be valid or to be printable. */
+#ifndef PAUCA_CLI_TEXT_H
+#define PAUCA_CLI_TEXT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+
+typedef struct {
+    const char *begin, *end;
+} span;
+
+static inline size_t span_length(span text)
+{
+    return (size_t)(text.end - text.begin);
+}
+
+static inline span span_of(const char *string)
+{
+    return (span){string, string + strlen(string)};
+}
+
+static inline bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+/* Without the spaces and tabs around it. */
+span text_trim(span text);
+
+/* Makes the C library decode UTF-8, whatever the user's locale. Call it before the rest. */
+void text_init(void);
+
+bool text_is_utf8(span text);
+
+/* Orders by code point, ignoring letter case; the result's sign is as for strcmp. */
+int text_compare_caseless(span a, span b);
+
+/* Equal for texts that differ only in letter case. */
+uint64_t text_hash_caseless(span text);
+
+/* Prints with control characters and invalid bytes escaped, so that a terminal only shows them. */
+void text_print(FILE *out, span text);
+
+/* The terminal columns that text_print fills. */
+int64_t text_width(span text);
+
+/* The start of a text, escaped and in quotes, for a message. */
+typedef struct {
+    char text[96];
+} excerpt;
+excerpt text_excerpt(span text);
+
+#endif

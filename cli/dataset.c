@@ -1,0 +1,163 @@
+#include "dataset.h"
+
+#include "base/memory.h"
+
+static const char TARGET[] = "--target", WEIGHTS[] = "--weights", GROUPS[] = "--groups",
+                  KEEP[] = "--keep", IGNORE[] = "--ignore";
+
+typedef struct {
+    table *file;
+    const char **claims;             /* for each column, the option that named it, or NULL */
+    int64_t target, weights, groups; /* columns, or -1 */
+} assignment;
+
+static exit_status claim(assignment *plan, const char *option, span name, column_role role,
+                         int64_t *column)
+{
+    name = text_trim(name);
+    *column = table_find(plan->file, name);
+    if (*column < 0)
+        return table_not_found(plan->file, option, name);
+    const char *earlier = plan->claims[*column];
+    /* Weights and groups are no predictors anyway, so ignoring them too is no contradiction. */
+    if (option == IGNORE && (earlier == WEIGHTS || earlier == GROUPS))
+        return STATUS_OK;
+    if (earlier && earlier != option)
+        return usage_error("%s and %s both name the column %s", earlier, option,
+                           text_excerpt(name).text);
+    plan->claims[*column] = option;
+    plan->file->roles[*column] = (unsigned char)role;
+    return STATUS_OK;
+}
+
+static exit_status claim_list(assignment *plan, const char *option, string_list list,
+                              column_role role)
+{
+    exit_status status = STATUS_OK;
+    int64_t column;
+    for (int k = 0; k < list.count && !status; k++) {
+        span names = text_trim(span_of(list.items[k]));
+        if (table_find(plan->file, names) >= 0) { /* a name may have a comma in it */
+            status = claim(plan, option, names, role, &column);
+            continue;
+        }
+        for (field_cursor cursor = fields_of(names, ','); cursor.more && !status;) {
+            span name = take_field(&cursor).text;
+            if (span_length(name) > 0)
+                status = claim(plan, option, name, role, &column);
+        }
+    }
+    return status;
+}
+
+static exit_status assign_roles(assignment *plan, const dataset_request *request)
+{
+    table *file = plan->file;
+    exit_status status = claim(plan, TARGET, span_of(request->target), ROLE_NUMBERS, &plan->target);
+    if (!status && !file->layout.numeric[plan->target])
+        file->roles[plan->target] = ROLE_LABELS;
+    if (!status && request->weights)
+        status = claim(plan, WEIGHTS, span_of(request->weights), ROLE_WEIGHTS, &plan->weights);
+    if (!status && request->groups)
+        status = claim(plan, GROUPS, span_of(request->groups), ROLE_LABELS, &plan->groups);
+    if (!status)
+        status = claim_list(plan, KEEP, request->keep, ROLE_MATRIX);
+    if (!status)
+        status = claim_list(plan, IGNORE, request->ignore, ROLE_IGNORED);
+    if (!status && !memchr(file->roles, ROLE_MATRIX, (size_t)file->layout.columns))
+        status = data_error("%s has no column left to predict from", file->input.name);
+    return status;
+}
+
+static void describe_predictors(dataset *data, const assignment *plan, bool any_kept)
+{
+    const table *file = &data->file;
+    data->X =
+        pauca_dense(file->rows, file->matrix_columns, PAUCA_ROW_MAJOR, PAUCA_FLOAT64, file->matrix);
+    data->names = allocate(data->X.cols, sizeof *data->names);
+    if (any_kept)
+        data->penalty_factor = allocate(data->X.cols, sizeof *data->penalty_factor);
+    for (int64_t column = 0, j = 0; column < file->layout.columns; column++) {
+        if (file->roles[column] != ROLE_MATRIX)
+            continue;
+        if (any_kept)
+            data->penalty_factor[j] = plan->claims[column] == KEEP ? 0 : 1;
+        data->names[j++] = file->columns[column].name;
+    }
+}
+
+static bool first_predictor_counts_rows(const table *file)
+{
+    double first = file->matrix[0];
+    for (int64_t row = 1; row < file->rows; row++)
+        if (file->matrix[row * file->matrix_columns] != first + (double)row)
+            return false;
+    return file->rows > 2 && (first == 0 || first == 1);
+}
+
+/* Says what became of columns that the user may not think of as data. */
+static void mention_row_names(const dataset *data, const assignment *plan)
+{
+    const table *file = &data->file;
+    for (int64_t column = 0; column < file->row_name_columns; column++)
+        if (!plan->claims[column])
+            note("column %d of %s is taken as row names and left out", (int)column + 1,
+                 file->input.name);
+
+    int64_t first = 0;
+    while (file->roles[first] != ROLE_MATRIX)
+        first++;
+    if (!plan->claims[first] && first_predictor_counts_rows(file))
+        warning("the predictor %s counts the rows; if it is an index, leave it out with --ignore",
+                text_excerpt(data->names[0]).text);
+}
+
+static exit_status load(dataset *data, assignment *plan, const dataset_request *request)
+{
+    table *file = &data->file;
+    exit_status status = assign_roles(plan, request);
+    if (!status)
+        status = table_read(file);
+    if (status)
+        return status;
+
+    table_column *target = &file->columns[plan->target];
+    if (!target->labels)
+        data->classes = classes_of_numbers(target->numbers, file->rows);
+    else if (code_classes(file, plan->target, &data->classes, &data->label_storage))
+        return STATUS_BAD_DATA;
+    data->y = target->numbers;
+    data->target_name = target->name;
+    if (plan->weights >= 0)
+        data->weights = file->columns[plan->weights].numbers;
+    if (plan->groups >= 0)
+        data->groups = code_groups(file->columns[plan->groups].labels, file->rows);
+    describe_predictors(data, plan, request->keep.count > 0);
+    mention_row_names(data, plan);
+    table_release_text(file);
+    return STATUS_OK;
+}
+
+exit_status dataset_load(dataset *data, const dataset_request *request)
+{
+    *data = (dataset){0};
+    table_options reading = request->reading;
+    reading.known_name = request->target;
+    exit_status status = table_open(&data->file, request->path, &reading);
+    if (status)
+        return status;
+    assignment plan = {&data->file, allocate(data->file.layout.columns, sizeof(char *)), -1, -1,
+                       -1};
+    status = load(data, &plan, request);
+    free(plan.claims);
+    return status;
+}
+
+void dataset_destroy(dataset *data)
+{
+    free(data->label_storage);
+    free(data->penalty_factor);
+    free(data->groups);
+    free(data->names);
+    table_close(&data->file);
+}

@@ -1,0 +1,35 @@
+/* The data of a supervised fit, taken from a file by the names that the user gave. */
+#ifndef PAUCA_CLI_DATASET_H
+#define PAUCA_CLI_DATASET_H
+
+#include <pauca.h>
+
+#include "base/options.h"
+#include "labels.h"
+
+typedef struct {
+    const char *path, *target;
+    const char *weights, *groups; /* or NULL */
+    string_list keep, ignore;     /* each item is a name, or several with commas between them */
+    table_options reading;
+} dataset_request;
+
+typedef struct {
+    pauca_matrix X;
+    span *names; /* of X's columns */
+    span target_name;
+    const double *y;
+    two_classes classes;
+    const double *weights;  /* or NULL */
+    int64_t *groups;        /* or NULL */
+    double *penalty_factor; /* or NULL, if no column is kept */
+
+    table file; /* these own what the above point to */
+    char *label_storage;
+} dataset;
+
+/* Call dataset_destroy whatever this returns. */
+exit_status dataset_load(dataset *data, const dataset_request *request);
+void dataset_destroy(dataset *data);
+
+#endif

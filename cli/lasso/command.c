@@ -1,0 +1,114 @@
+/* `pauca lasso`: reads the data, calls the library and says what needs the user's attention. */
+#include <inttypes.h>
+
+#include "base/memory.h"
+#include "commands.h"
+#include "lasso/lasso.h"
+
+static bool show_progress(const pauca_progress *progress, void *activity)
+{
+    progress_show(activity, progress->done, progress->total);
+    return true;
+}
+
+static exit_status fit(const lasso_settings *settings, const dataset *data, lasso_result *result)
+{
+    pauca_context *ctx = pauca_context_create();
+    if (!ctx)
+        return data_error("out of memory");
+    pauca_context_set_threads(ctx, settings->threads);
+    pauca_context_set_progress(ctx, show_progress,
+                               settings->has_alpha ? "fitting" : "cross-validating");
+
+    pauca_lasso_options options = settings->fit;
+    options.sample_weight = data->weights;
+    options.penalty_factor = data->penalty_factor;
+    pauca_cv_options cv_options = settings->cv;
+    cv_options.groups = data->groups;
+    result->coef = allocate(data->X.cols, sizeof *result->coef);
+    pauca_report_init(&result->report);
+    pauca_status outcome =
+        settings->has_alpha ? pauca_lasso(ctx, &data->X, data->y, settings->alpha, &options,
+                                          result->coef, &result->report)
+                            : pauca_lasso_cv(ctx, &data->X, data->y, &settings->grid, &cv_options,
+                                             &options, result->coef, &result->report, &result->cv);
+    progress_clear();
+
+    exit_status status = STATUS_OK;
+    if (outcome == PAUCA_INVALID_OPTION)
+        status = usage_error("%s", pauca_context_error(ctx));
+    else if (outcome != PAUCA_OK)
+        status = data_error("%s: %s", data->file.input.name, pauca_context_error(ctx));
+    pauca_context_destroy(ctx);
+
+    result->alpha = result->cv ? result->cv->alpha : settings->alpha;
+    result->converged = result->report.converged && !(result->cv && result->cv->unconverged > 0);
+    return status;
+}
+
+static void warn_about_edge(const lasso_settings *settings, const pauca_cv *cv)
+{
+    if (cv->mean_error[0] <= cv->mean_error[cv->count - 1])
+        warning("the least error is at the largest alpha, the edge of the grid: the penalised "
+                "columns may not predict the target; check the data, or try a larger --alpha");
+    else
+        warning("the least error is at the smallest alpha, the edge of the grid, so less penalty "
+                "may do better; try --eps %g",
+                settings->grid.eps / 100);
+}
+
+static void warn_about_convergence(const lasso_settings *settings, const lasso_result *result)
+{
+    const char *remedy = settings->fit.max_iter > 0 ? "raise --max-iter or --tol" : "raise --tol";
+    if (!result->report.converged)
+        warning("the fit did not converge: its objective may be %.3g above the least; %s",
+                result->report.gap, remedy);
+    else
+        warning("%" PRId64 " fit%s within the folds did not converge (gap up to %.3g), so alpha "
+                "may be badly chosen; %s",
+                result->cv->unconverged, plural(result->cv->unconverged), result->cv->worst_gap,
+                remedy);
+}
+
+static exit_status present(const lasso_settings *settings, const dataset *data,
+                           const lasso_result *result)
+{
+    if (settings->json)
+        lasso_print_json(settings, data, result);
+    else
+        lasso_print_table(settings, data, result);
+    fflush(stdout); /* warnings come last, where they are seen; main checks for a failed write */
+
+    if (result->cv && result->cv->at_edge)
+        warn_about_edge(settings, result->cv);
+    if (result->converged)
+        return STATUS_OK;
+    warn_about_convergence(settings, result);
+    return STATUS_NOT_CONVERGED;
+}
+
+static exit_status run(const lasso_settings *settings)
+{
+    dataset data;
+    lasso_result result = {0};
+    exit_status status = dataset_load(&data, &settings->data);
+    if (!status)
+        status = fit(settings, &data, &result);
+    if (!status)
+        status = present(settings, &data, &result);
+    pauca_cv_destroy(result.cv);
+    free(result.coef);
+    dataset_destroy(&data);
+    return status;
+}
+
+exit_status lasso_command(int argc, char **argv)
+{
+    lasso_settings settings;
+    exit_status status = lasso_parse(&settings, argc, argv);
+    if (!status && settings.data.path)
+        status = run(&settings);
+    free(settings.data.keep.items);
+    free(settings.data.ignore.items);
+    return status;
+}

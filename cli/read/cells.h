@@ -1,0 +1,23 @@
+/* What the text of one cell means. */
+#ifndef PAUCA_CLI_CELLS_H
+#define PAUCA_CLI_CELLS_H
+
+#include "base/text.h"
+
+typedef enum { CELL_NUMBER, CELL_MISSING, CELL_INFINITE, CELL_TEXT } cell_kind;
+
+typedef enum { MARK_POINT, MARK_COMMA, MARK_NONE } decimal_mark;
+
+typedef struct {
+    cell_kind kind;
+    double value;      /* of a number, taking either mark as the decimal one */
+    decimal_mark mark; /* that the number is written with */
+    bool ambiguous;    /* the mark could separate thousands instead, as in 1,234 */
+} cell_value;
+
+cell_value cell_read(span text);
+
+/* It is no number only because its digits are grouped, as in 1,234.5 or 1 234. */
+bool cell_has_grouped_digits(span text);
+
+#endif

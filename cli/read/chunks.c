@@ -1,0 +1,140 @@
+/* Reads a table's rows in two parallel passes over chunks of its text. The first counts them, so
+ * that the second can write every number straight to its final place. */
+#include "base/memory.h"
+#include "read/row.h"
+
+#ifdef _OPENMP
+#include <omp.h>
+#define PRAGMA(text) _Pragma(#text)
+#define PARALLEL_FOR(threads) PRAGMA(omp parallel for schedule(dynamic) num_threads(threads))
+#else
+#define PARALLEL_FOR(threads) (void)(threads);
+#define omp_get_max_threads() 1
+#define omp_get_thread_num() 0
+#endif
+
+/* Large chunks keep two threads from faulting on the same huge page; many balance the load. */
+enum { SMALLEST_CHUNK = 128 << 10, LARGEST_CHUNK = 8 << 20, WANTED_CHUNKS = 64 };
+
+typedef struct {
+    span share;   /* the chunk has the records that start in here */
+    span records; /* from the start of the first of those to the start of the next chunk's */
+    int64_t rows, first_row;
+    bool last; /* its final row is sure to be a fault, so nothing after it counts */
+    row_findings findings;
+} chunk;
+
+/* Takes the next row off text, if one starts before limit. */
+static bool take_row(span *text, const char *limit, char separator, span *row)
+{
+    while (text->begin < limit) {
+        *row = take_record(text, separator);
+        if (!record_is_empty(*row, separator) && !record_is_comment(*row))
+            return true;
+    }
+    return false;
+}
+
+static void count_rows(const table *data, chunk *part, const char *start)
+{
+    span text = {start, data->layout.body.end}, row;
+    part->rows = 0;
+    part->last = false;
+    while (!part->last && take_row(&text, part->share.end, data->layout.separator, &row)) {
+        part->rows++;
+        /* Stopping at a row too short for its separators keeps the matrix in proportion to the
+         * file, however many columns the header claims. */
+        part->last = (int64_t)span_length(row) < data->layout.columns - 1;
+    }
+    part->records = (span){start, text.begin};
+}
+
+/* Right unless that line break lies within quotes. */
+static const char *guess_first_record(const chunk *part)
+{
+    const char *at = part->share.begin;
+    while (at < part->share.end && !is_line_break(at[-1]))
+        at++;
+    return at;
+}
+
+/* Sets data->rows, and returns how many of the chunks are to be read. */
+static int64_t place_chunks(table *data, chunk *chunks, int64_t count, int threads)
+{
+    PARALLEL_FOR(threads)
+    for (int64_t k = 0; k < count; k++) {
+        count_rows(data, &chunks[k],
+                   k == 0 ? chunks[k].share.begin : guess_first_record(&chunks[k]));
+        source_release(&data->input, chunks[k].share);
+    }
+    for (int64_t k = 0; k < count; k++) {
+        if (k > 0 && chunks[k].records.begin != chunks[k - 1].records.end)
+            count_rows(data, &chunks[k], chunks[k - 1].records.end);
+        chunks[k].first_row = data->rows;
+        data->rows += chunks[k].rows;
+        if (chunks[k].last)
+            return k + 1;
+    }
+    return count;
+}
+
+static void allocate_values(table *data)
+{
+    for (int64_t column = 0; column < data->layout.columns; column++) {
+        column_role role = data->roles[column];
+        data->matrix_columns += role == ROLE_MATRIX;
+        if (role == ROLE_NUMBERS || role == ROLE_WEIGHTS)
+            data->columns[column].numbers = allocate(data->rows, sizeof(double));
+        else if (role == ROLE_LABELS)
+            data->columns[column].labels = allocate(data->rows, sizeof(field));
+    }
+    data->matrix = allocate(data->rows * data->matrix_columns, sizeof *data->matrix);
+}
+
+static void read_chunk(const table *data, chunk *part)
+{
+    row_findings findings = {0}; /* local, since neighbouring chunks share cache lines */
+    span text = part->records, record;
+    for (int64_t row = part->first_row; row < part->first_row + part->rows; row++)
+        if (!take_row(&text, text.end, data->layout.separator, &record) ||
+            !row_read(data, record, row, &findings))
+            break;
+    part->findings = findings;
+    source_release(&data->input, part->share);
+}
+
+static int64_t clamp(int64_t value, int64_t least, int64_t most)
+{
+    return value < least ? least : value > most ? most : value;
+}
+
+exit_status table_read(table *data)
+{
+    span body = data->layout.body;
+    int64_t bytes = (int64_t)span_length(body);
+    int64_t size = clamp(bytes / WANTED_CHUNKS, SMALLEST_CHUNK, LARGEST_CHUNK);
+    int64_t count = bytes / size + 1;
+    chunk *chunks = allocate(count, sizeof *chunks);
+    for (int64_t k = 0; k < count; k++)
+        chunks[k].share =
+            (span){body.begin + k * size, body.begin + clamp((k + 1) * size, 0, bytes)};
+    int threads = data->options.threads > 0 ? data->options.threads : omp_get_max_threads();
+    threads = (int)clamp(threads, 1, count);
+
+    count = place_chunks(data, chunks, count, threads);
+    allocate_values(data);
+    PARALLEL_FOR(threads)
+    for (int64_t k = 0; k < count; k++) {
+        read_chunk(data, &chunks[k]);
+        if (omp_get_thread_num() == 0)
+            progress_show("reading", k + 1, count);
+    }
+
+    row_findings findings = {0};
+    for (int64_t k = 0; k < count; k++)
+        findings_merge(&findings, &chunks[k].findings);
+    free(chunks);
+    if (data->rows == 0)
+        return data_error("%s has no rows of data", data->input.name);
+    return findings_report(data, &findings);
+}

@@ -1,0 +1,23 @@
+/* Finds the separator, the header and the first row of delimited text from its first records. */
+#ifndef PAUCA_CLI_LAYOUT_H
+#define PAUCA_CLI_LAYOUT_H
+
+#include "read/source.h"
+
+typedef enum { HEADER_DETECT, HEADER_PRESENT, HEADER_ABSENT } header_mode;
+
+typedef struct {
+    char separator;
+    span header;       /* begin is NULL if there is none */
+    span body;         /* from the first row to the end of the file */
+    int64_t columns;   /* up to the last one that is not empty */
+    bool header_short; /* the header has no field for a first column of row names, as from R */
+    bool *numeric;     /* for each column, whether the first rows have a number in it */
+} table_layout;
+
+/* known_name is NULL, or the name of one column, which tells the header from other lines.
+ * The caller frees layout->numeric. */
+exit_status layout_detect(table_layout *layout, const source *input, header_mode mode,
+                          const char *known_name);
+
+#endif

@@ -1,0 +1,106 @@
+#include "read/records.h"
+
+typedef char byte_vector __attribute__((vector_size(16)));
+
+/* Every byte of a file passes through here, so it tests 16 at once. */
+static const char *find_break_or_quote(const char *at, const char *end)
+{
+    for (; end - at >= (int64_t)sizeof(byte_vector); at += sizeof(byte_vector)) {
+        byte_vector bytes;
+        memcpy(&bytes, at, sizeof bytes);
+        byte_vector found = (byte_vector)((bytes == '\n') | (bytes == '\r') | (bytes == '"'));
+        uint64_t halves[2];
+        memcpy(halves, &found, sizeof halves);
+        if (halves[0] | halves[1])
+            break;
+    }
+    while (at < end && !is_line_break(*at) && *at != '"')
+        at++;
+    return at;
+}
+
+/* Returns end if there is none. */
+static const char *find_closing_quote(const char *opening, const char *end)
+{
+    for (const char *at = opening + 1; at < end; at += 2) {
+        at = memchr(at, '"', (size_t)(end - at));
+        if (!at)
+            break;
+        if (at + 1 == end || at[1] != '"')
+            return at;
+    }
+    return end;
+}
+
+static bool starts_field(const char *position, const char *record, char separator)
+{
+    const char *at = position;
+    while (at > record && is_padding(at[-1], separator))
+        at--;
+    return at == record || (separator == ' ' ? at < position : at[-1] == separator);
+}
+
+bool record_is_comment(span record)
+{
+    return span_length(record) >= 2 && record.begin[0] == '#' && record.begin[1] == ' ';
+}
+
+span take_record(span *text, char separator)
+{
+    const char *begin = text->begin, *end = text->end;
+    const char *at = find_break_or_quote(begin, end);
+    while (at < end && *at == '"') {
+        if (!record_is_comment(*text) && starts_field(at, begin, separator))
+            at = find_closing_quote(at, end);
+        if (at < end)
+            at = find_break_or_quote(at + 1, end);
+    }
+    text->begin = at < end ? at + 1 : end; /* the LF of a CRLF makes an empty record */
+    return (span){begin, at};
+}
+
+bool record_is_empty(span record, char separator)
+{
+    for (const char *at = record.begin; at < record.end; at++)
+        if (*at != separator && *at != '"' && !is_padding(*at, separator))
+            return false;
+    return true;
+}
+
+field_cursor fields_of(span record, char separator)
+{
+    while (record.begin < record.end && is_padding(*record.begin, separator))
+        record.begin++;
+    while (record.begin < record.end && is_padding(record.end[-1], separator))
+        record.end--;
+    return (field_cursor){record, separator, true};
+}
+
+field take_field(field_cursor *cursor)
+{
+    const char *begin = cursor->rest.begin, *end = cursor->rest.end;
+    const char *closing = begin < end && *begin == '"' ? find_closing_quote(begin, end) : NULL;
+    const char *at = closing ? closing : begin;
+    while (!end_field_at(cursor, at))
+        at++;
+
+    field cell = {text_trim((span){begin, at}), false, false};
+    if (closing && closing + 1 == cell.text.end) {
+        cell.text = text_trim((span){begin + 1, closing});
+        cell.quoted = true;
+    } else if (closing) {
+        size_t length = (size_t)(closing - begin);
+        cell.runaway = closing == end || memchr(begin, '\n', length) || memchr(begin, '\r', length);
+    }
+    return cell;
+}
+
+span field_unescape(field cell, char *buffer)
+{
+    char *next = buffer;
+    for (const char *at = cell.text.begin; at < cell.text.end; at++) {
+        *next++ = *at;
+        at += cell.quoted && *at == '"';
+    }
+    return (span){buffer, next};
+}

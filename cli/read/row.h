@@ -1,0 +1,47 @@
+/* Reads one record into a table, and explains what is wrong with one that cannot be read. */
+#ifndef PAUCA_CLI_ROW_H
+#define PAUCA_CLI_ROW_H
+
+#include "read/table.h"
+
+typedef enum {
+    FAULT_NONE,
+    FAULT_RAGGED,
+    FAULT_RUNAWAY_QUOTE,
+    FAULT_UNNAMED_VALUE,
+    FAULT_MISSING,
+    FAULT_INFINITE,
+    FAULT_TEXT,
+    FAULT_NEGATIVE_WEIGHT,
+    FAULT_NOT_UTF8
+} fault_kind;
+
+typedef struct {
+    span text;
+    int64_t column;
+} cell_position;
+
+typedef struct {
+    cell_position first; /* text.begin is NULL while no number has had this mark */
+    bool settled;        /* it is surely a decimal mark, and no thousands separator */
+} mark_use;
+
+/* What a run of rows has shown. Threads only collect this, so that the message is always about the
+ * file's first fault. All zeros to begin with. */
+typedef struct {
+    fault_kind fault;
+    span faulty_record;
+    cell_position faulty_cell;
+    mark_use marks[MARK_NONE];
+} row_findings;
+
+/* Returns false at a fault. */
+bool row_read(const table *data, span record, int64_t row, row_findings *findings);
+
+/* Adds the findings of later rows. */
+void findings_merge(row_findings *findings, const row_findings *later);
+
+/* Given the findings of all rows, prints the error, if there is one. */
+exit_status findings_report(const table *data, const row_findings *findings);
+
+#endif
