@@ -1,0 +1,74 @@
+"""Seeded problems, and the ways of storing them."""
+
+import numpy as np
+from scipy import sparse
+
+
+def regression(rows, cols, *, seed=0, correlation=0.6, signals=5, noise=0.5):
+    """Gaussian columns, each correlated with the one before, of which a few explain y."""
+    rng = np.random.default_rng(seed)
+    columns = rng.standard_normal((cols, rows))
+    for j in range(1, cols):
+        columns[j] = correlation * columns[j - 1] + np.sqrt(1 - correlation**2) * columns[j]
+    X = np.ascontiguousarray(columns.T)
+    return X, response(X, rng, signals, noise)
+
+
+def response(X, rng, signals=5, noise=0.5):
+    rows, cols = X.shape
+    truth = np.zeros(cols)
+    chosen = rng.choice(cols, min(signals, cols), replace=False)
+    truth[chosen] = rng.uniform(1, 2, chosen.size) * (-1) ** np.arange(chosen.size)
+    return X @ truth + 3 + noise * rng.standard_normal(rows)
+
+
+def padded(X, order):
+    """A view whose rows or columns are packed but lie apart, with NaN or other junk between."""
+    junk = np.nan if X.dtype.kind == "f" else 1
+    whole = np.full((X.shape[0] + 3, X.shape[1] + 2), junk, X.dtype, order)
+    whole[1:-2, 1:-1] = X
+    return whole[1:-2, 1:-1]
+
+
+def with_wide_indices(X):
+    X.indices, X.indptr = X.indices.astype(np.int64), X.indptr.astype(np.int64)
+    return X
+
+
+def untidy(X):
+    """The same compressed matrix with its indices falling and each entry split in two."""
+    first = X.data / 2 if X.dtype.kind == "f" else (X.data // 2).astype(X.dtype)
+    second = (X.data.astype(float) - first).astype(X.dtype)
+    major = np.tile(np.repeat(np.arange(X.indptr.size - 1), np.diff(X.indptr)), 2)
+    indices = np.tile(X.indices, 2)
+    order = np.lexsort((-indices, major))
+    values = np.concatenate([first, second])
+    return type(X)((values[order], indices[order], 2 * X.indptr), shape=X.shape)
+
+
+DENSE_STORAGES = {
+    "rows": np.ascontiguousarray,
+    "columns": np.asfortranarray,
+    "padded-rows": lambda X: padded(X, "C"),
+    "padded-columns": lambda X: padded(X, "F"),
+}
+STORAGES = DENSE_STORAGES | {
+    "csc": sparse.csc_array,
+    "csr": sparse.csr_matrix,
+    "csc-64": lambda X: with_wide_indices(sparse.csc_matrix(X)),
+    "csr-64": lambda X: with_wide_indices(sparse.csr_array(X)),
+    "csc-untidy": lambda X: untidy(sparse.csc_array(X)),
+    "csr-untidy": lambda X: untidy(sparse.csr_array(X)),
+}
+
+DTYPES = ["float64", "float32", "uint8", "int8", "bool"]
+
+
+def as_dtype(X, dtype):
+    """Values of the order of 1, spread over the type's range."""
+    if dtype == "bool":
+        return X > 0.3
+    if dtype in ("uint8", "int8"):
+        limits = np.iinfo(dtype)
+        return np.clip(np.round(60 * X), limits.min, limits.max).astype(dtype)
+    return X.astype(dtype)
