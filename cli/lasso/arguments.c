@@ -85,6 +85,9 @@ exit_status lasso_parse(lasso_settings *settings, int argc, char **argv)
         return usage_error("lasso needs --target, the column to predict");
     if (header && no_header)
         return usage_error("--header and --no-header contradict each other");
+    if (fit->l1_ratio == 0 && !settings->has_alpha)
+        return usage_error("--l1-ratio 0 has no largest penalty to start cross-validation from; "
+                           "give --alpha, or a small ratio such as 0.01");
     if (settings->has_alpha && tunes_cv)
         warning("with --alpha there is no cross-validation, so its options have no effect");
 

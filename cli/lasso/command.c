@@ -48,13 +48,13 @@ static exit_status fit(const lasso_settings *settings, const dataset *data, lass
 
 static void warn_about_edge(const lasso_settings *settings, const pauca_cv *cv)
 {
-    if (cv->mean_error[0] <= cv->mean_error[cv->count - 1])
-        warning("the least error is at the largest alpha, the edge of the grid: the penalised "
-                "columns may not predict the target; check the data, or try a larger --alpha");
-    else
+    /* The grid starts from the empty model, so only its small end can hide a better one. */
+    if (cv->at_edge)
         warning("the least error is at the smallest alpha, the edge of the grid, so less penalty "
                 "may do better; try --eps %g",
                 settings->grid.eps / 100);
+    else if (cv->alpha_index == 0 && cv->count > 1)
+        note("the largest alpha was chosen: no penalised column clearly improves the prediction");
 }
 
 static void warn_about_convergence(const lasso_settings *settings, const lasso_result *result)
@@ -79,7 +79,7 @@ static exit_status present(const lasso_settings *settings, const dataset *data,
         lasso_print_table(settings, data, result);
     fflush(stdout); /* warnings come last, where they are seen; main checks for a failed write */
 
-    if (result->cv && result->cv->at_edge)
+    if (result->cv)
         warn_about_edge(settings, result->cv);
     if (result->converged)
         return STATUS_OK;
