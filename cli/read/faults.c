@@ -45,7 +45,7 @@ static exit_status report_text(const table *data, cell_position cell, record_sha
 static exit_status report_fault(const table *data, const row_findings *findings)
 {
     /* The wrong number of fields explains a bad cell better than the cell does. */
-    span record = findings->faulty_record;
+    span record = findings->last_record;
     record_shape shape = shape_of(record, data->layout.separator);
     int64_t columns = data->layout.columns;
     bool ragged = shape.fields < columns || shape.width > columns;
@@ -112,7 +112,28 @@ static exit_status check_marks(const table *data, const mark_use marks[MARK_NONE
     return STATUS_OK;
 }
 
+/* A spreadsheet's row of totals reads like any other if its name is in an ignored column. */
+static exit_status check_last_row(const table *data, span record)
+{
+    static const char *const names[] = {"total", "totals", "grand total", "sum"};
+    field_cursor cursor = fields_of(record, data->layout.separator);
+    for (int64_t column = 0; column < data->layout.columns && data->roles[column] == ROLE_IGNORED;
+         column++) {
+        span name = take_field(&cursor).text;
+        for (size_t k = 0; k < sizeof names / sizeof *names; k++)
+            if (text_compare_caseless(name, span_of(names[k])) == 0)
+                return data_error("%s: the last row, %s, seems to sum up the others; remove it, or "
+                                  "rename it if it is data",
+                                  table_locate(data, name.begin, column).text,
+                                  text_excerpt(name).text);
+    }
+    return STATUS_OK;
+}
+
 exit_status findings_report(const table *data, const row_findings *findings)
 {
-    return findings->fault ? report_fault(data, findings) : check_marks(data, findings->marks);
+    if (findings->fault)
+        return report_fault(data, findings);
+    exit_status status = check_marks(data, findings->marks);
+    return status ? status : check_last_row(data, findings->last_record);
 }

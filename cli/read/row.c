@@ -127,7 +127,7 @@ bool row_read(const table *data, span record, int64_t row, row_findings *finding
         slot += role == ROLE_MATRIX;
     }
     findings->fault = !fault && column < columns ? FAULT_RAGGED : fault;
-    findings->faulty_record = record;
+    findings->last_record = record;
     return !findings->fault;
 }
 
@@ -136,7 +136,8 @@ void findings_merge(row_findings *findings, const row_findings *later)
     if (findings->fault)
         return;
     findings->fault = later->fault;
-    findings->faulty_record = later->faulty_record;
+    if (later->last_record.begin)
+        findings->last_record = later->last_record;
     findings->faulty_cell = later->faulty_cell;
     for (int mark = 0; mark < MARK_NONE; mark++) {
         mark_use *use = &findings->marks[mark];

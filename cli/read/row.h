@@ -30,7 +30,7 @@ typedef struct {
  * file's first fault. All zeros to begin with. */
 typedef struct {
     fault_kind fault;
-    span faulty_record;
+    span last_record; /* the faulty one, if there is a fault */
     cell_position faulty_cell;
     mark_use marks[MARK_NONE];
 } row_findings;

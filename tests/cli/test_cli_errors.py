@@ -73,6 +73,7 @@ def test_bad_cell(tmp_path, line, column, cell, cause):
         ("a,y\n1,cat\n3,NA\n", ["line 3", "missing value"]),
         (b"a,y\n1,cat\n3,\xe9\n", ["line 3, column 2", "not UTF-8"]),
         ("a;y\n1,5;2\n1.234;3\n", ["line 3, column 1", '"1,5" on line 2', "one decimal mark"]),
+        (",a,y\nu,1,2\nv,3,5\nTOTAL,4,7\n\n", ["line 4", '"TOTAL"', "sum up"]),
         (",y\n0,5\n1,7\n", ["no column left"]),
     ],
 )
