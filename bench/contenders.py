@@ -207,7 +207,7 @@ class Celer(Contender):
             options |= {"X_offset": X.mean(axis=0).A1, "X_scale": 1.0}
         else:
             X, y = reduced(problem)
-        alphas, ratio = setting.penalties(problem), problem.l1_ratio
+        alphas, ratio = setting.penalties(problem).astype(y.dtype), problem.l1_ratio
         return celer_path(X, y, "lasso", alphas=alphas, l1_ratio=ratio, prune=True, **options)[1]
 
 

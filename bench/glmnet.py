@@ -14,7 +14,7 @@ from bench.workloads import Problem
 
 
 class Glmnet(Contender):
-    loosest_tol = 1e-5
+    first_tol = 1e-5
 
     def __init__(self) -> None:
         self._loaded: object = None  # the matrix that R holds

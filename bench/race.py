@@ -14,7 +14,7 @@ from bench.workloads import Problem
 # A solution well within the target, so that the first trial has something to be compared with.
 REFERENCE = ("adelie", Setting(tol=1e-13))
 CLOSE = 1.5  # times the quickest trial: near enough to deserve a careful timing
-CAREFUL, BRIEF = Effort(runs=3, seconds=0.5), Effort(runs=1, seconds=0.2)
+CAREFUL, BRIEF = Effort(runs=2, seconds=0.6), Effort(runs=1, seconds=0.2)
 
 
 @dataclass(frozen=True)

@@ -16,8 +16,9 @@ Entry = tuple[str, Setting]  # a contender's name and how it is called
 TARGET = 1e-6  # the excess that counts as accurate
 TOLERANCES = [float(f"{digit}e-{power}") for power in range(1, 17) for digit in (3, 1)]
 HOPELESS = 3  # times the fastest accurate peer: where the search gives a peer up
+HOPELESS_LAG = 4.0  # seconds behind it: likewise
 AFFORDABLE = 0.25  # seconds: no peer is given up below this
-SHORTEST_LIMIT, LONGEST_LIMIT = 3.0, 60.0  # seconds for one trial
+SHORTEST_LIMIT, LONGEST_LIMIT = 3.0, 30.0  # seconds for one trial
 
 
 class Search:
@@ -44,7 +45,8 @@ class Search:
 
     def hopeless_seconds(self, peers: list[str]) -> float:
         times = [r.seconds for e, r in self.trials.items() if e[0] in peers and self.accurate(e)]
-        return max(HOPELESS * min(times, default=np.inf), AFFORDABLE)
+        fastest = min(times, default=np.inf)
+        return max(min(HOPELESS * fastest, fastest + HOPELESS_LAG), AFFORDABLE)
 
     def attempt(self, entry: Entry, peers: list[str]) -> Run:
         if entry not in self.trials:

@@ -180,7 +180,12 @@ OTHER = {
         "1000 x 20000, rho 0.6, row-major", wide_rows, 20, intercept=True, weighted=True
     ),
     "tall-cv": Workload(
-        "50000 x 500, rho 0.6, row-major", tall_rows, 1000, path=True, intercept=True, folds=5
+        "20000 x 200, rho 0.6, row-major",
+        partial(gaussian_rows, 20_000, 200, 0.6),
+        1000,
+        path=True,
+        intercept=True,
+        folds=5,
     ),
 }
 
