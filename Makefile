@@ -1,0 +1,101 @@
+# Each target installs what it needs: Debian packages where they are missing (with sudo, if you
+# are not root), and Python packages in a virtual environment. `make` lists the targets.
+
+PYTHON ?= python3
+VENV := .venv
+BENCH_VENV := .venv-bench
+NEED := bash scripts/need-packages
+
+WHEEL_SOURCES := CMakeLists.txt pyproject.toml \
+	$(shell find include src python -type f -not -path '*/__pycache__/*')
+C_FILES := $(shell find include src cli python examples tests -name '*.[ch]' -o -name '*.cpp')
+
+.PHONY: help demo test sanitize test-aarch64 lint format bench clean build-tools test-tools \
+	lint-tools
+.NOTPARALLEL: # the targets share apt and pip
+
+help:
+	@sed -n 's/^\([a-z0-9-]*\):.*## /make \1\t/p' Makefile | expand -t 20
+
+demo: $(VENV)/pauca-installed ## Fit a model to real data, from Python and from the command line
+	$(call build,release)
+	$(VENV)/bin/python examples/diabetes.py build/diabetes.csv
+	build/release/pauca lasso build/diabetes.csv --target progression --rule 1se
+
+test: test-tools $(VENV)/pauca-installed ## Test the library, its installation, Python and the command line
+	$(call build_and_test,test)
+	PAUCA_PROGRAM=$(CURDIR)/build/test/pauca $(VENV)/bin/pytest tests
+
+sanitize: test-tools $(VENV)/pauca-installed ## Test the library and the command line under ASan and UBSan
+	$(call build_and_test,sanitize)
+	PAUCA_PROGRAM=$(CURDIR)/build/sanitize/pauca PAUCA_SANITIZED=1 $(VENV)/bin/pytest tests/cli
+
+test-aarch64: build-tools ## Test the NEON kernels under qemu
+	@$(NEED) gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
+	$(call build_and_test,aarch64)
+
+lint: test-tools lint-tools ## Run clang-format, clang-tidy, ruff and mypy
+	clang-format --dry-run --Werror $(C_FILES)
+	$(VENV)/bin/ruff check
+	$(VENV)/bin/ruff format --check
+	$(VENV)/bin/mypy
+	cmake --preset test --log-level=WARNING
+	run-clang-tidy -quiet -p build/test
+	clang-tidy --quiet $(wildcard examples/*.c python/native/*.c) -- -std=c11 -Wall -Wextra \
+		-Wshadow -Iinclude -DPy_LIMITED_API=0x030b0000 -isystem "$$($(PYTHON_INCLUDE))"
+
+format: lint-tools ## Format all the code
+	clang-format -i $(C_FILES)
+	$(VENV)/bin/ruff check --select I --fix
+	$(VENV)/bin/ruff format
+
+bench: $(BENCH_VENV)/pauca-installed $(BENCH_VENV)/peers-installed ## Time pauca beside its peers; see ARGS=--help
+	@$(NEED) r-cran-glmnet dataset-fashion-mnist
+	$(BENCH_VENV)/bin/python -m bench $(ARGS)
+
+clean: ## Remove the builds and the virtual environments
+	rm -rf build $(VENV) $(BENCH_VENV)
+
+define build
+cmake --preset $(1) --log-level=WARNING
+cmake --build --preset $(1)
+endef
+
+define build_and_test
+$(call build,$(1))
+ctest --preset $(1)
+endef
+
+PYTHON_INCLUDE = $(VENV)/bin/python -c 'import sysconfig; print(sysconfig.get_path("include"))'
+
+# Read from pyproject.toml, since asking pip for the extra would compile the code under review.
+LINT_REQUIREMENTS = $(VENV)/bin/python -c 'import tomllib; \
+	project = tomllib.load(open("pyproject.toml", "rb"))["project"]; \
+	print(*project["dependencies"], *project["optional-dependencies"]["lint"])'
+
+build-tools:
+	@$(NEED) build-essential cmake ninja-build python3-dev python3-venv libfast-float-dev
+
+test-tools: build-tools
+	@$(NEED) libcmocka-dev pkgconf
+
+lint-tools: $(VENV)/linters-installed
+	@$(NEED) clang-format clang-tidy libomp-dev
+
+$(VENV)/bin/pip $(BENCH_VENV)/bin/pip: %/bin/pip: | build-tools
+	$(PYTHON) -m venv $*
+
+$(VENV)/pauca-installed $(BENCH_VENV)/pauca-installed: %/pauca-installed: $(WHEEL_SOURCES) | %/bin/pip
+	$*/bin/pip install --quiet '.[test]'
+	touch $@
+
+$(VENV)/linters-installed: pyproject.toml | $(VENV)/bin/pip
+	$(VENV)/bin/pip install --quiet $$($(LINT_REQUIREMENTS))
+	touch $@
+
+# adelie asks for NumPy 1, which would hold every peer to an old BLAS. It works with NumPy 2, and
+# the benchmark checks its answers.
+$(BENCH_VENV)/peers-installed: bench/requirements.txt | $(BENCH_VENV)/bin/pip
+	$(BENCH_VENV)/bin/pip install --quiet --only-binary :all: --requirement $<
+	$(BENCH_VENV)/bin/pip install --quiet --only-binary :all: --no-deps adelie
+	touch $@
