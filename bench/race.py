@@ -14,6 +14,7 @@ from bench.workloads import Problem
 # A solution well within the target, so that the first trial has something to be compared with.
 REFERENCE = ("adelie", Setting(tol=1e-13))
 CLOSE = 1.5  # times the quickest trial: near enough to deserve a careful timing
+ALWAYS_RETIMED = 1.2  # seconds
 CAREFUL, BRIEF = Effort(runs=2, seconds=0.6), Effort(runs=1, seconds=0.2)
 
 
@@ -62,8 +63,8 @@ class Race:
             raise RuntimeError(f"no reference solution: {name} {run.failure}")
         return run
 
-    def _retime(self, search: Search, entries: list[Entry], hopeless: float) -> dict[str, Result]:
-        """Each peer's quickest entry. One that is hopeless keeps the time of its trial."""
+    def _retime(self, search: Search, entries: list[Entry], longest: float) -> dict[str, Result]:
+        """Each peer's quickest entry. One whose trial took over `longest` keeps that time."""
         trials = {entry: search.trials[entry] for entry in entries}
         quickest = min((run.seconds for run in trials.values() if not run.failure), default=0)
         results: dict[str, Result] = {}
@@ -72,7 +73,7 @@ class Race:
             if name in results and not close:
                 continue
             run = trial
-            if not trial.failure and trial.seconds <= hopeless:
+            if not trial.failure and trial.seconds <= longest:
                 run = self._workers[name].run(
                     self._file, setting, CAREFUL if close else BRIEF, None
                 )
@@ -109,7 +110,11 @@ class Race:
         for name, setting in ends:  # what stands for a peer that never became accurate
             trial = search.trials[name, setting]
             row.tuned.setdefault(name, Result(setting, trial, search.excess(trial)))
-        hopeless = search.hopeless_seconds(peers)
-        row.tuned |= self._retime(search, [e for e in ends if search.accurate(e)], hopeless)
-        row.default = self._retime(search, defaults, hopeless)
+        longest = max(search.hopeless_seconds(peers), ALWAYS_RETIMED)
+        row.tuned |= self._retime(search, [e for e in ends if search.accurate(e)], longest)
+        row.default = self._retime(search, defaults, longest)
+        for name, default in row.default.items():
+            tuned = row.tuned[name]
+            if default.accurate and (not tuned.accurate or default.run.seconds < tuned.run.seconds):
+                row.tuned[name] = default
         return row

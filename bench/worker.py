@@ -93,7 +93,7 @@ def _serve(name: str, pipe: Connection) -> None:
     os.setsid()  # so that cutting it off also ends R
     warnings.simplefilter("ignore")
     contender, loaded = CONTENDERS[name], None
-    with contextlib.suppress(EOFError):
+    with contextlib.suppress(EOFError, BrokenPipeError):  # the parent has hung up
         while True:
             path, setting, effort = pipe.recv()
             try:
@@ -134,6 +134,8 @@ class Worker:
 
     def close(self) -> None:
         if self._process is not None:
+            self._pipe.close()  # an idle worker then ends by itself
+            self._process.join(timeout=1)
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(self._process.pid, signal.SIGKILL)
             self._process.kill()
