@@ -110,7 +110,8 @@ static inline pauca_matrix pauca_sparse(int64_t rows, int64_t cols, pauca_layout
 /* ---- The Lasso and the elastic net --------------------------------------------------------- */
 
 /* With weights v that sum to 1, penalty factors f and scales s (the columns' standard deviations
- * if standardising, otherwise 1), these functions minimise over w and the intercept c
+ * if standardising and not constant, otherwise 1), these functions minimise over w and the
+ * intercept c
  *
  *     1/2 sum_i v_i (y_i - c - x_i'w)^2
  *         + alpha sum_j f_j (l1_ratio |s_j w_j| + (1 - l1_ratio) (s_j w_j)^2 / 2).
@@ -134,8 +135,8 @@ typedef struct {
 
 static inline void pauca_lasso_options_init(pauca_lasso_options *options)
 {
-    pauca_lasso_options defaults = {
-        sizeof defaults, 1.0, true, false, false, 1e-8, 0, "auto", NULL, NULL, NULL};
+    pauca_lasso_options defaults = {sizeof defaults, 1.0,  true, false, false, 1e-8, 0,
+                                    "auto",          NULL, NULL, NULL};
     *options = defaults;
 }
 

@@ -1,7 +1,7 @@
 find_package(Threads REQUIRED)
 find_package(OpenMP COMPONENTS C)
 if(NOT OpenMP_C_FOUND)
-  message(WARNING "No OpenMP: pauca will run on one thread")
+  message(WARNING "No OpenMP: pauca will not see OMP_NUM_THREADS or threadpoolctl")
 endif()
 
 set(objects "")
@@ -16,11 +16,11 @@ pauca_objects(pauca_common
   core/context.c core/memory.c core/ranking.c core/threads.c
   kernel/dispatch.c
   matrix/cholesky.c matrix/column_cache.c matrix/compressed.c matrix/dense.c matrix/dense_subset.c
-  matrix/design.c matrix/gram.c matrix/shadow.c matrix/source.c matrix/sparse.c
+  matrix/design.c matrix/gram.c matrix/gram_parent.c matrix/shadow.c matrix/source.c matrix/sparse.c
   matrix/sparse_subset.c
   lasso/active_set.c lasso/certificate.c lasso/cv.c lasso/descent.c lasso/engine.c lasso/face.c
   lasso/fit.c lasso/folds.c lasso/held_out.c lasso/model.c lasso/options.c lasso/path.c
-  lasso/problem.c lasso/restricted.c lasso/selection.c
+  lasso/planner.c lasso/problem.c lasso/restricted.c lasso/selection.c lasso/solution.c
   lasso/sweep.c lasso/verify.c lasso/working_set.c)
 if(OpenMP_C_FOUND)
   target_link_libraries(pauca_common PRIVATE OpenMP::OpenMP_C)
@@ -46,6 +46,8 @@ endif()
 add_library(pauca SHARED ${objects})
 add_library(pauca_static STATIC ${objects})
 set_target_properties(pauca PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+# Helper threads outlive a call by a moment, so their code must outlive dlclose.
+target_link_options(pauca PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:-z,nodelete>)
 set_target_properties(pauca_static PROPERTIES OUTPUT_NAME pauca)
 foreach(library pauca pauca_static)
   target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)

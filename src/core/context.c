@@ -54,11 +54,22 @@ const char *pauca_context_phase(const pauca_context *ctx, int phase, double *sec
     return names[phase];
 }
 
-double pc_now(void)
+#ifdef CLOCK_MONOTONIC_COARSE
+#define QUICK_CLOCK CLOCK_MONOTONIC_COARSE
+#else
+#define QUICK_CLOCK CLOCK_MONOTONIC
+#endif
+
+static double seconds_on(clockid_t clock)
 {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+double pc_now(void)
+{
+    return seconds_on(CLOCK_MONOTONIC);
 }
 
 double pc_charge(pauca_context *ctx, pc_phase phase, double since)
@@ -106,7 +117,7 @@ bool pc_report_gap(pauca_context *ctx, int64_t iteration, double objective, doub
 
 bool pc_alive(pauca_context *ctx)
 {
-    if (has_listener(ctx) && pc_now() - ctx->last_progress > HEARTBEAT_SECONDS)
+    if (has_listener(ctx) && seconds_on(QUICK_CLOCK) - ctx->last_progress > HEARTBEAT_SECONDS)
         return pc_report_gap(ctx, 0, NAN, NAN);
     return ctx->status == PAUCA_OK;
 }

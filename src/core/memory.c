@@ -2,7 +2,7 @@
 
 #include <sys/mman.h>
 
-enum { CACHE_LINE = 64, PAGE = 4096, HUGE_FROM = 4 << 20 };
+enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20, HUGE_FROM = 3 << 19 };
 
 /* A whole number of cache lines, or 0 if that overflows. */
 static size_t padded_bytes(int64_t count, size_t size)
@@ -13,27 +13,28 @@ static size_t padded_bytes(int64_t count, size_t size)
     return (bytes / CACHE_LINE + 1) * CACHE_LINE;
 }
 
-static void *finish(pauca_context *ctx, char *array, int64_t count, size_t size)
+static void *checked(pauca_context *ctx, void *array, int64_t count, size_t size)
 {
-    if (!array) {
+    if (!array)
         pc_fail(ctx, PAUCA_OUT_OF_MEMORY, "out of memory: could not allocate %.1f MB",
                 1e-6 * (double)count * (double)size);
-        return NULL;
-    }
-#ifdef MADV_HUGEPAGE
-    /* Faulting a large array in by small pages takes longer than most passes over it. */
-    size_t bytes = (size_t)count * size;
-    size_t into_page = (uintptr_t)array % PAGE;
-    if (bytes >= HUGE_FROM)
-        (void)madvise(array - into_page, bytes + into_page, MADV_HUGEPAGE);
-#endif
     return array;
 }
 
 void *pc_allocate(pauca_context *ctx, int64_t count, size_t size)
 {
     size_t bytes = padded_bytes(count, size);
-    return finish(ctx, bytes ? aligned_alloc(CACHE_LINE, bytes) : NULL, count, size);
+#ifdef MADV_HUGEPAGE
+    /* Faulting a large array in by small pages takes longer than most passes over it. */
+    if (bytes >= HUGE_FROM) {
+        bytes = (bytes / HUGE_PAGE + 1) * HUGE_PAGE;
+        void *array = aligned_alloc(HUGE_PAGE, bytes);
+        if (array)
+            (void)madvise(array, bytes, MADV_HUGEPAGE);
+        return checked(ctx, array, count, size);
+    }
+#endif
+    return checked(ctx, bytes ? aligned_alloc(CACHE_LINE, bytes) : NULL, count, size);
 }
 
 void *pc_allocate_zeros(pauca_context *ctx, int64_t count, size_t size)
@@ -47,7 +48,7 @@ bool pc_resize(pauca_context *ctx, void *array, int64_t count, size_t size)
     void *old = NULL;
     memcpy(&old, array, sizeof old);
     size_t bytes = padded_bytes(count, size);
-    void *grown = finish(ctx, bytes ? realloc(old, bytes) : NULL, count, size);
+    void *grown = checked(ctx, bytes ? realloc(old, bytes) : NULL, count, size);
     if (grown)
         memcpy(array, &grown, sizeof grown);
     return grown != NULL;

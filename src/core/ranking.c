@@ -45,5 +45,16 @@ static int compare(const void *a, const void *b)
 
 void pc_sort_ranked(pc_ranked *items, int64_t count)
 {
-    qsort(items, (size_t)count, sizeof *items, compare);
+    if (count > 24) {
+        qsort(items, (size_t)count, sizeof *items, compare);
+        return;
+    }
+    /* Solvers sort a handful at every step, where qsort's overhead would show. */
+    for (int64_t k = 1; k < count; k++) {
+        pc_ranked item = items[k];
+        int64_t place = k;
+        for (; place > 0 && before(item, items[place - 1]); place--)
+            items[place] = items[place - 1];
+        items[place] = item;
+    }
 }

@@ -26,8 +26,8 @@ INLINE double dot_of(pauca_type type, int64_t n, pc_column x, const double *v)
     vec sums[4] = {{0}};
     int64_t i = 0;
     for (; i + 4 * LANES <= n; i += 4 * LANES) {
-        UNROLLED for (int64_t k = 0; k < 4; k++)
-            sums[k] += column_lanes(type, x, i + k * LANES) * load(v + i + k * LANES);
+        UNROLLED for (int64_t k = 0; k < 4; k++) sums[k] +=
+            column_lanes(type, x, i + k * LANES) * load(v + i + k * LANES);
     }
     for (; i + LANES <= n; i += LANES)
         sums[0] += column_lanes(type, x, i) * load(v + i);
@@ -98,7 +98,8 @@ INLINE void moments_down(pauca_type type, const pc_block *X, const double *shift
         m[1] = m[0];
         int64_t i = 0;
         for (; i + 2 * LANES <= n; i += 2 * LANES) {
-            UNROLLED for (int64_t k = 0; k < 2; k++) {
+            UNROLLED for (int64_t k = 0; k < 2; k++)
+            {
                 int64_t at = i + k * LANES;
                 add_lanes(&m[k], fetch(type, x, at), splat(shift[j]), w ? load(w + at) : splat(1),
                           load(v + at));
@@ -138,9 +139,11 @@ INLINE void moments_across(pauca_type type, const pc_block *X, const double *shi
         int64_t j = 0;
         for (; j + LANES <= cols; j += LANES) {
             lane_moments m = {.low = load(o.low + j), .high = load(o.high + j)};
-            for (int64_t i = first; i < end; i++)
+            for (int64_t i = first; i < end; i++) {
+                prefetch(type, x, (i + ROWS) * stride + j);
                 add_lanes(&m, fetch(type, x, i * stride + j), load(shift + j), splat(w ? w[i] : 1),
                           splat(v[i]));
+            }
             store(o.sum + j, load(o.sum + j) + m.sum);
             store(o.squares + j, load(o.squares + j) + m.squares);
             store(o.dot + j, load(o.dot + j) + m.dot);

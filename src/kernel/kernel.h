@@ -47,7 +47,8 @@ typedef struct {
     int64_t rows, cols, stride;
 } pc_block;
 
-/* Compressed columns: column j has values[k] in row indices[k], for starts[j] <= k < starts[j+1]. */
+/* Compressed columns: column j has values[k] in row indices[k], for starts[j] <= k < starts[j+1].
+ */
 typedef struct {
     int64_t rows, cols;
     const int64_t *starts;
@@ -70,6 +71,8 @@ enum {
     DIGIT_BASE = 2 * DIGIT_LIMIT
 };
 
+enum { ROTATED_ROWS = 8 };
+
 typedef struct pc_kernels {
     const char *name;
 
@@ -90,15 +93,21 @@ typedef struct pc_kernels {
     void (*combine)(int64_t n, const pc_vectors *A, const double *origin, const double *coef,
                     int64_t t_count, double *out, int64_t out_step);
 
+    /* For each c from `from` to before `end`, a multiple of 8 apart, and each k below ROTATED_ROWS:
+     * turns the pair (carried[k], rows[k + 1][c + 1]) by the cosine and sine at rotations[2 c],
+     * into (rows[k][c], carried[k]). */
+    void (*rotate)(double *const *rows, int64_t from, int64_t end, const double *rotations,
+                   double *carried);
+
     /* out[t * out_step + j] = sum over i of X[i][j] V[i * width + t]. width is 1, 2, 4 or 8,
      * and V has 8 spare elements at its end. */
     void (*sparse_dots)(const pc_csc *X, const double *V, int64_t width, double *out,
                         int64_t out_step);
 
     /* Rounds (x - low) * inverse_step into panels, and sums each column's squared rounding error.
-     * `scratch` holds the bytes of one panel. */
+     */
     void (*quantise)(const pc_block *X, const double *low, const double *inverse_step,
-                     uint8_t *panels, double *error, uint8_t *scratch);
+                     uint8_t *panels, double *error);
     /* The products of a panel's columns with DIGIT_BASE * high + low, exactly. */
     void (*panel_dots)(int64_t quads, const uint8_t *panel, const int8_t *high, const int8_t *low,
                        double *out);

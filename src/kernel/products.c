@@ -16,7 +16,8 @@ INLINE group group_at(const pc_vectors *A, int64_t first, int64_t size)
 {
     group g;
     g.count = min_int(size, A->count - first);
-    UNROLLED for (int64_t a = 0; a < size; a++) {
+    UNROLLED for (int64_t a = 0; a < size; a++)
+    {
         int64_t k = first + min_int(a, g.count - 1);
         g.values[a] = A->values[k];
         g.centres[a] = A->centres ? A->centres[k] : 0;
@@ -34,15 +35,16 @@ INLINE void cross_lanes(pauca_type type, bool centred, int width, const group *A
                         const double *const *B, int64_t i, int64_t lanes, vec sums[][TILE_B])
 {
     vec x[TILE_A];
-    UNROLLED for (int a = 0; a < TILE_A; a++) {
+    UNROLLED for (int a = 0; a < TILE_A; a++)
+    {
         x[a] = fetch(type, A->values[a], i);
         if (centred)
             x[a] -= A->centres[a];
     }
-    UNROLLED for (int b = 0; b < width; b++) {
+    UNROLLED for (int b = 0; b < width; b++)
+    {
         vec y = lanes == LANES ? load(B[b] + i) : last_lanes(load(B[b] + i), lanes);
-        UNROLLED for (int a = 0; a < TILE_A; a++)
-            sums[a][b] += x[a] * y;
+        UNROLLED for (int a = 0; a < TILE_A; a++) sums[a][b] += x[a] * y;
     }
 }
 
@@ -50,24 +52,25 @@ INLINE void cross_tile(pauca_type type, bool centred, int width, cross_shape sha
                        const double *const *B, double *out)
 {
     vec sums[TILE_A][TILE_B];
-    UNROLLED for (int a = 0; a < TILE_A; a++) {
-        UNROLLED for (int b = 0; b < TILE_B; b++)
-            sums[a][b] = splat(0);
+    UNROLLED for (int a = 0; a < TILE_A; a++)
+    {
+        UNROLLED for (int b = 0; b < TILE_B; b++) sums[a][b] = splat(0);
     }
     int64_t i = 0;
     for (; i + LANES <= shape.n; i += LANES)
         cross_lanes(type, centred, width, A, B, i, LANES, sums);
     if (i < shape.n)
         cross_lanes(type, centred, width, A, B, shape.n - LANES, shape.n % LANES, sums);
-    UNROLLED for (int a = 0; a < TILE_A; a++) {
+    UNROLLED for (int a = 0; a < TILE_A; a++)
+    {
         double totals[TILE_B];
         if (width == 1)
             totals[0] = sum_lanes(sums[a][0]);
         else
             sum_four(sums[a], totals);
         if (a < A->count) {
-            UNROLLED for (int b = 0; b < width; b++)
-                out[a * shape.a_step + b * shape.b_step] += shape.sign * totals[b];
+            UNROLLED for (int b = 0; b < width; b++) out[a * shape.a_step + b * shape.b_step] +=
+                shape.sign * totals[b];
         }
     }
 }
@@ -117,22 +120,26 @@ static void cross(int64_t n, const pc_vectors *A, const double *const *B, int64_
 }
 
 /* weights[t] holds the group's coefficients for output t. */
-INLINE void combine_group(pauca_type type, int64_t n, const group *A, const double *origin,
-                          double (*restrict weights)[COMBINED], int64_t t_count,
-                          double *restrict out, int64_t out_step)
+INLINE void combine_group(pauca_type type, int64_t n, const group *A, const group *next,
+                          const double *origin, double (*restrict weights)[COMBINED],
+                          int64_t t_count, double *restrict out, int64_t out_step)
 {
     int64_t i = 0;
     for (; i + LANES <= n; i += LANES) {
         vec x[COMBINED];
-        UNROLLED for (int a = 0; a < COMBINED; a++) {
+        UNROLLED for (int a = 0; a < COMBINED; a++)
+        {
             x[a] = fetch(type, A->values[a], i) - A->centres[a];
             if (origin)
                 x[a] -= load(origin + i);
+            if (next)
+                prefetch(type, next->values[a], i);
         }
         for (int64_t t = 0; t < t_count; t++) {
             vec even = load(out + t * out_step + i);
             vec odd = splat(0);
-            UNROLLED for (int a = 0; a < COMBINED; a += 2) {
+            UNROLLED for (int a = 0; a < COMBINED; a += 2)
+            {
                 even += weights[t][a] * x[a];
                 odd += weights[t][a + 1] * x[a + 1];
             }
@@ -158,14 +165,17 @@ INLINE void combine_of(pauca_type type, int64_t n, const pc_vectors *A, const do
         int64_t outputs = min_int(OUTPUTS, t_count - first);
         for (int64_t a = 0; a < A->count; a += COMBINED) {
             group g = group_at(A, a, COMBINED);
+            bool more = a + COMBINED < A->count;
+            group following = more ? group_at(A, a + COMBINED, COMBINED) : g;
+            const group *next = more ? &following : NULL;
             double weights[OUTPUTS][COMBINED];
             for (int64_t t = 0; t < outputs; t++)
                 for (int64_t k = 0; k < COMBINED; k++)
                     weights[t][k] = k < g.count ? coef[(a + k) * t_count + first + t] : 0;
             if (t_count == 1)
-                combine_group(type, n, &g, origin, weights, 1, out, 0);
+                combine_group(type, n, &g, next, origin, weights, 1, out, 0);
             else
-                combine_group(type, n, &g, origin, weights, outputs, out + first * out_step,
+                combine_group(type, n, &g, next, origin, weights, outputs, out + first * out_step,
                               out_step);
         }
     }
@@ -177,6 +187,33 @@ static void combine(int64_t n, const pc_vectors *A, const double *origin, const 
     FOR_TYPE(A->type, combine_of, n, A, origin, coef, t_count, out, out_step);
 }
 
+/* The rotations along a row depend on each other, so the lanes run across rows. */
+static void rotate(double *const *rows, int64_t from, int64_t end, const double *rotations,
+                   double *carried)
+{
+    for (int64_t first = 0; first < ROTATED_ROWS; first += LANES) {
+        double *own[LANES + 1];
+        memcpy(own, rows + first, sizeof own);
+        vec carry = load(carried + first);
+        for (int64_t c = from; c < end; c += LANES) {
+            vec v[LANES];
+            UNROLLED for (int k = 0; k < LANES; k++) v[k] = load(own[k + 1] + c + 1);
+            transpose(v);
+            UNROLLED for (int k = 0; k < LANES; k++)
+            {
+                double cosine = rotations[2 * (c + k)];
+                double sine = rotations[2 * (c + k) + 1];
+                vec next = v[k];
+                v[k] = cosine * carry + sine * next;
+                carry = cosine * next - sine * carry;
+            }
+            transpose(v);
+            UNROLLED for (int k = 0; k < LANES; k++) store(own[k] + c, v[k]);
+        }
+        store(carried + first, carry);
+    }
+}
+
 INLINE void sparse_dots_of(int64_t width, const pc_csc *X, const double *restrict V,
                            double *restrict out, int64_t out_step)
 {
@@ -184,11 +221,11 @@ INLINE void sparse_dots_of(int64_t width, const pc_csc *X, const double *restric
     for (int64_t j = 0; j < x.cols; j++) {
         vec sums[8 / LANES] = {{0}};
         for (int64_t k = x.starts[j]; k < x.starts[j + 1]; k++) {
-            UNROLLED for (int64_t t = 0; t < width; t += LANES)
-                sums[t / LANES] += x.values[k] * load(V + x.indices[k] * width + t);
+            UNROLLED for (int64_t t = 0; t < width; t += LANES) sums[t / LANES] +=
+                x.values[k] * load(V + x.indices[k] * width + t);
         }
-        UNROLLED for (int64_t t = 0; t < width; t++)
-            out[t * out_step + j] = sums[t / LANES][t % LANES];
+        UNROLLED for (int64_t t = 0; t < width; t++) out[t * out_step + j] =
+            sums[t / LANES][t % LANES];
     }
 }
 
@@ -211,5 +248,6 @@ void FOR_ISA(pc_add_products)(pc_kernels *table)
 {
     table->cross = cross;
     table->combine = combine;
+    table->rotate = rotate;
     table->sparse_dots = sparse_dots;
 }

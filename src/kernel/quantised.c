@@ -9,117 +9,100 @@
 
 enum { WORDS = 2 * LANES };
 typedef int32_t vec_words __attribute__((vector_size(4 * WORDS)));
+typedef uint64_t vec_unsigned __attribute__((vector_size(8 * LANES)));
 typedef uint32_t lane_words __attribute__((vector_size(4 * LANES)));
-typedef uint8_t lane_bytes __attribute__((vector_size(LANES)));
-
 /* Adding this leaves the nearest integer in the low bits. */
 static const double ROUNDER = 0x1p52;
 
-INLINE vec_bits round_lanes(vec levels, vec *error)
+enum { TILE_ROWS = 8 };
+
+typedef struct {
+    pc_block X;
+    const double *low, *inverse_step;
+    uint8_t *panels;
+    double *error;
+    int64_t quads;
+} quantising;
+
+INLINE uint8_t *word_of(const quantising *q, int64_t quad, int64_t j)
 {
-    vec shifted = levels + ROUNDER;
-    vec lost = levels - (shifted - ROUNDER);
-    *error += lost * lost;
-    return (vec_bits)shifted;
+    return q->panels + (j / PANEL_COLS * q->quads + quad) * PANEL_QUAD_BYTES + j % PANEL_COLS * 4;
 }
 
-INLINE uint8_t round_element(double level, double *error)
+/* TILE_ROWS rows from i and LANES columns from j. Returns the squared errors. */
+INLINE vec quantise_tile(pauca_type type, bool row_major, const quantising *q, int64_t i, int64_t j)
 {
-    double rounded = (level + ROUNDER) - ROUNDER;
-    *error += (level - rounded) * (level - rounded);
-    return (uint8_t)rounded;
-}
-
-INLINE uint8_t *word_of(uint8_t *panels, int64_t quads, int64_t quad, int64_t j)
-{
-    return panels + (j / PANEL_COLS * quads + quad) * PANEL_QUAD_BYTES + j % PANEL_COLS * 4;
-}
-
-INLINE double quantise_column(pauca_type type, int64_t n, const void *x, double low,
-                              double inverse_step, uint8_t *bytes)
-{
-    vec errors[2] = {{0}};
-    int64_t i = 0;
-    for (; i + 2 * LANES <= n; i += 2 * LANES) {
-        UNROLLED for (int64_t k = 0; k < 2; k++) {
-            vec levels = (fetch(type, x, i + k * LANES) - low) * inverse_step;
-            lane_bytes rounded =
-                __builtin_convertvector(round_lanes(levels, &errors[k]), lane_bytes);
-            memcpy(bytes + i + k * LANES, &rounded, sizeof rounded);
-        }
+    vec rows[TILE_ROWS];
+    UNROLLED for (int64_t k = 0; k < TILE_ROWS; k++)
+    {
+        int64_t at = row_major ? (i + k) * q->X.stride + j
+                               : (j + k % LANES) * q->X.stride + i + k / LANES * LANES;
+        rows[k] = fetch(type, q->X.values, at);
+        prefetch(type, q->X.values, at + (row_major ? TILE_ROWS : LANES) * q->X.stride);
     }
-    double error = sum_lanes(errors[0] + errors[1]);
-    for (; i < n; i++)
-        bytes[i] = round_element((pc_element(type, x, i) - low) * inverse_step, &error);
-    for (; i % 4; i++)
-        bytes[i] = 0;
-    return error;
+    UNROLLED for (int64_t k = 0; k < TILE_ROWS; k += LANES) if (!row_major) transpose(rows + k);
+    vec errors = splat(0);
+    UNROLLED for (int64_t quad = 0; quad < TILE_ROWS / 4; quad++)
+    {
+        vec_unsigned packed = {0};
+        UNROLLED for (int64_t k = 0; k < 4; k++)
+        {
+            vec levels = (rows[4 * quad + k] - load(q->low + j)) * load(q->inverse_step + j);
+            vec shifted = levels + ROUNDER;
+            vec lost = levels - (shifted - ROUNDER);
+            errors += lost * lost;
+            packed |= (vec_unsigned)shifted << (8 * k);
+        }
+        lane_words words = __builtin_convertvector(packed, lane_words);
+        memcpy(word_of(q, i / 4 + quad, j), &words, sizeof words);
+    }
+    return errors;
 }
 
-INLINE void quantise_down(pauca_type type, const pc_block *X, const double *low,
-                          const double *inverse_step, uint8_t *panels, double *error,
-                          uint8_t *scratch)
+/* Column j from row `first` on, with the zeros that fill its last word. */
+INLINE void quantise_rest(pauca_type type, const quantising *q, int64_t first, int64_t j)
 {
-    enum { LINE_COLS = 16 }; /* their words fill a cache line */
-    int64_t quads = divide_up(X->rows, 4);
-    for (int64_t first = 0; first < X->cols; first += LINE_COLS) {
-        int64_t end = min_int(first + LINE_COLS, X->cols);
-        for (int64_t j = first; j < end; j++)
-            error[j] = quantise_column(type, X->rows, advance(type, X->values, j * X->stride),
-                                       low[j], inverse_step[j], scratch + (j - first) * 4 * quads);
-        memset(scratch + (end - first) * 4 * quads, 0,
-               (size_t)((first + LINE_COLS - end) * 4 * quads));
-        for (int64_t quad = 0; quad < quads; quad++) {
-            uint8_t *line = word_of(panels, quads, quad, first);
-            UNROLLED for (int64_t k = 0; k < LINE_COLS; k++)
-                memcpy(line + 4 * k, scratch + 4 * (k * quads + quad), 4);
-        }
+    const pc_block *X = &q->X;
+    for (int64_t i = first; i < 4 * q->quads; i++) {
+        double level = 0;
+        if (i < X->rows)
+            level =
+                (pc_element(type, X->values, X->row_major ? i * X->stride + j : j * X->stride + i) -
+                 q->low[j]) *
+                q->inverse_step[j];
+        double rounded = (level + ROUNDER) - ROUNDER;
+        q->error[j] += (level - rounded) * (level - rounded);
+        word_of(q, i / 4, j)[i % 4] = (uint8_t)rounded;
     }
 }
 
-INLINE void quantise_across(pauca_type type, const pc_block *X, const double *low,
-                            const double *inverse_step, uint8_t *panels, double *error)
+INLINE void quantise_of(pauca_type type, quantising q)
 {
-    pc_block x = *X;
-    int64_t quads = divide_up(x.rows, 4);
-    memset(error, 0, (size_t)x.cols * sizeof *error);
-    for (int64_t quad = 0; quad < quads; quad++) {
-        int64_t rows = min_int(4, x.rows - 4 * quad);
-        int64_t j = 0;
-        for (; rows == 4 && j + LANES <= x.cols; j += LANES) {
-            vec errors = load(error + j);
-            vec_bits packed = {0};
-            UNROLLED for (int64_t k = 0; k < 4; k++) {
-                vec value = fetch(type, x.values, (4 * quad + k) * x.stride + j);
-                vec levels = (value - load(low + j)) * load(inverse_step + j);
-                packed |= (round_lanes(levels, &errors) & 0xff) << (8 * k);
-            }
-            store(error + j, errors);
-            lane_words words = __builtin_convertvector(packed, lane_words);
-            memcpy(word_of(panels, quads, quad, j), &words, sizeof words);
-        }
-        for (; j < x.cols; j++) {
-            uint8_t *word = word_of(panels, quads, quad, j);
-            memset(word, 0, 4);
-            for (int64_t k = 0; k < rows; k++) {
-                double value = pc_element(type, x.values, (4 * quad + k) * x.stride + j);
-                word[k] = round_element((value - low[j]) * inverse_step[j], &error[j]);
-            }
-        }
+    int64_t rows = q.X.rows / TILE_ROWS * TILE_ROWS;
+    int64_t cols = q.X.cols / LANES * LANES;
+    for (int64_t i = 0; q.X.row_major && i < rows; i += TILE_ROWS)
+        for (int64_t j = 0; j < cols; j += LANES)
+            store(q.error + j, load(q.error + j) + quantise_tile(type, true, &q, i, j));
+    for (int64_t j = 0; !q.X.row_major && j < cols; j += LANES) {
+        vec errors = splat(0);
+        for (int64_t i = 0; i < rows; i += TILE_ROWS)
+            errors += quantise_tile(type, false, &q, i, j);
+        store(q.error + j, errors);
     }
+    for (int64_t j = 0; j < q.X.cols; j++)
+        quantise_rest(type, &q, j < cols ? rows : 0, j);
 }
 
 static void quantise(const pc_block *X, const double *low, const double *inverse_step,
-                     uint8_t *panels, double *error, uint8_t *scratch)
+                     uint8_t *panels, double *error)
 {
     int64_t quads = divide_up(X->rows, 4);
+    memset(error, 0, (size_t)X->cols * sizeof *error);
     if (X->cols % PANEL_COLS)
         memset(panels + X->cols / PANEL_COLS * quads * PANEL_QUAD_BYTES, 0,
                (size_t)quads * PANEL_QUAD_BYTES);
-    if (X->row_major)
-        FOR_TYPE(X->type, quantise_across, X, low, inverse_step, panels, error);
-    else
-        FOR_TYPE(X->type, quantise_down, X, low, inverse_step, panels, error, scratch);
+    quantising q = {*X, low, inverse_step, panels, error, quads};
+    FOR_TYPE(X->type, quantise_of, q);
 }
 
 /* Adds to each word of `sums` the four products of unsigned bytes of `levels` with signed bytes of
@@ -163,7 +146,8 @@ static void panel_dots(int64_t quads, const uint8_t *panel, const int8_t *high, 
         for (int64_t quad = 0; quad < quads; quad++) {
             vec_words high_digits = splat_digits(high + 4 * quad);
             vec_words low_digits = splat_digits(low + 4 * quad);
-            UNROLLED for (int64_t k = 0; k < AT_ONCE; k++) {
+            UNROLLED for (int64_t k = 0; k < AT_ONCE; k++)
+            {
                 vec_words levels;
                 memcpy(&levels, panel + quad * PANEL_QUAD_BYTES + 4 * (first + k * WORDS),
                        sizeof levels);
@@ -171,7 +155,8 @@ static void panel_dots(int64_t quads, const uint8_t *panel, const int8_t *high, 
                 lows[k] = add_products(lows[k], levels, low_digits);
             }
         }
-        UNROLLED for (int64_t k = 0; k < AT_ONCE; k++) {
+        UNROLLED for (int64_t k = 0; k < AT_ONCE; k++)
+        {
             int32_t high_sums[WORDS];
             int32_t low_sums[WORDS];
             memcpy(high_sums, &(vec_words[]){highs[k]}, sizeof high_sums);

@@ -35,7 +35,8 @@
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLLED _Pragma("GCC unroll 16")
 
-/* Calls an inlined function with its first argument constant, so each type gets a loop of its own. */
+/* Calls an inlined function with its first argument constant, so each type gets a loop of its own.
+ */
 #define FOR_TYPE(type, function, ...)                                                              \
     ((type) == PAUCA_FLOAT64   ? function(PAUCA_FLOAT64, __VA_ARGS__)                              \
      : (type) == PAUCA_FLOAT32 ? function(PAUCA_FLOAT32, __VA_ARGS__)                              \
@@ -95,6 +96,13 @@ INLINE const void *advance(pauca_type type, const void *x, int64_t elements)
     return (const char *)x + elements * pc_type_size(type);
 }
 
+/* For memory that the processor would not foresee a need for. It may lie outside the array. */
+INLINE void prefetch(pauca_type type, const void *x, int64_t i)
+{
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic may not leave the array */
+    __builtin_prefetch((const void *)((uintptr_t)x + (uintptr_t)(i * pc_type_size(type))), 0, 2);
+}
+
 /* Zeroes all but the last `count` lanes. A sum ends on a vector that overlaps the one before it,
  * and this removes the overlap. */
 INLINE vec last_lanes(vec v, int64_t count)
@@ -124,6 +132,20 @@ INLINE vec greater(vec a, vec b)
 INLINE vec fold(vec a, vec b)
 {
     return SHUFFLE(a, b, EVEN_LANES) + SHUFFLE(a, b, ODD_LANES);
+}
+
+INLINE void transpose(vec v[LANES])
+{
+    UNROLLED for (int width = LANES; width > 1; width /= 2)
+    {
+        vec parted[LANES];
+        UNROLLED for (int64_t k = 0; k < LANES / 2; k++)
+        {
+            parted[k] = SHUFFLE(v[2 * k], v[2 * k + 1], EVEN_LANES);
+            parted[k + LANES / 2] = SHUFFLE(v[2 * k], v[2 * k + 1], ODD_LANES);
+        }
+        UNROLLED for (int k = 0; k < LANES; k++) v[k] = parted[k];
+    }
 }
 
 INLINE double sum_lanes(vec v)

@@ -5,9 +5,15 @@
  * at no cost in fit, until another coefficient reaches zero. */
 #include <math.h>
 
+#include "lasso/certificate.h"
 #include "lasso/methods.h"
 
-enum { LEAST_ADMITTED = 16, MOST_REFINEMENTS = 4, CONJUGATE_STEPS = 40 };
+enum { LEAST_ADMITTED = 16, GRAM_REFINEMENTS = 4, COLUMN_REFINEMENTS = 12, CONJUGATE_STEPS = 60 };
+
+/* Squared distances from the members' span. Below DEPENDENT the Gram matrix sees only rounding. */
+static const double DEPENDENT = 1e-10;
+static const double ILL_CONDITIONED = 1e-6;
+static const double DISTINCT = 1e-2;
 
 static void hessian_row(const void *arg, int64_t member, const int64_t *members, int64_t count,
                         double *row)
@@ -26,18 +32,16 @@ static bool remove_dropped(pc_face *face)
                                                           face->dropped_count, hessian_row, set);
 }
 
-/* Appends the ranked slots, best first. */
-static bool append_ranked(pc_face *face, int64_t count, int64_t required)
+static bool append_ranked(pc_face *face, int64_t count, pc_admission admission)
 {
     pc_working_set *set = face->q.set;
-    pc_sort_ranked(face->ranked, count);
     for (int64_t k = 0; k < count; k++)
         face->dropped[k] = face->ranked[k].index;
-    return pc_cholesky_append(set->ctx, &set->factor, face->dropped, count, required, hessian_row,
+    return pc_cholesky_append(set->ctx, &set->factor, face->dropped, count, admission, hessian_row,
                               set);
 }
 
-/* Makes the factor's members the non-zeros of b. */
+/* Makes the factor's members the non-zeros of b, and zeroes those that depend on the others. */
 static bool match_support(pc_face *face)
 {
     pc_working_set *set = face->q.set;
@@ -58,7 +62,18 @@ static bool match_support(pc_face *face)
     for (int64_t k = 0; k < set->count; k++)
         if (absent[k] != 0)
             face->ranked[count++] = (pc_ranked){fabs(absent[k]), k};
-    return remove_dropped(face) && append_ranked(face, count, count);
+    pc_sort_ranked(face->ranked, count);
+    if (!remove_dropped(face))
+        return false;
+    int64_t before = set->factor.count;
+    bool unpenalised = count > 0 && pc_set_is_unpenalised(set, face->ranked[count - 1].index);
+    if (!append_ranked(face, count, (pc_admission){0, unpenalised ? DISTINCT : DEPENDENT}))
+        return false;
+    for (int64_t k = 0; k < count; k++)
+        set->b[face->ranked[k].index] = 0;
+    for (int64_t i = before; i < set->factor.count; i++)
+        set->b[set->factor.members[i]] = absent[set->factor.members[i]];
+    return true;
 }
 
 /* g = Z'y - G b in the slots from `first` on: all of them, or only those where b is zero. */
@@ -88,15 +103,14 @@ static bool correlate_by_gram(pc_face *face, int64_t first, bool all)
 static bool correlate_by_columns(pc_face *face)
 {
     pc_working_set *set = face->q.set;
-    return pc_face_reset_state(face) &&
-           pc_state_dots(face->q, (pc_positions){set->count, NULL}, face->state, set->g);
+    return pc_state_dots(face->q, (pc_positions){set->count, NULL}, face->state, set->g);
 }
 
 static bool correlate_at_start(pc_face *face)
 {
     pc_working_set *set = face->q.set;
     if (!face->q.by_gram)
-        return correlate_by_columns(face);
+        return pc_face_reset_state(face) && correlate_by_columns(face);
     int64_t known = set->known;
     for (int64_t k = 0; k < set->count; k++)
         if (set->b[k] != (k < set->known ? set->known_b[k] : 0))
@@ -128,20 +142,50 @@ static void place_members(pc_face *face, int64_t first)
 static int64_t find_violators(pc_face *face, double tol)
 {
     const pc_working_set *set = face->q.set;
-    double floor = pc_set_floor(set);
+    face->floor = pc_set_floor(set);
+    double negligible = 0;
+    if (!face->q.by_gram) {
+        /* The residual is updated, not recomputed, so the rounding of b does not blur it. */
+        int64_t n = set->problem->design.n;
+        double norm = sqrt(pc_dot(n, face->state, face->state));
+        if (norm > face->floor)
+            face->floor = pc_rounding_floor(n, 0) * norm;
+        negligible = 0.5 * RANK_CUTOFF * norm;
+    }
     double relative = min_real(1e-3 * tol, 1e-11);
     int64_t count = 0;
     for (int64_t k = 0; k < set->count; k++) {
-        face->slack[k] = 0.5 * floor + relative * set->l1[k];
+        face->slack[k] = 0.5 * face->floor + relative * set->l1[k];
         double excess = (set->positive ? set->g[k] : fabs(set->g[k])) - set->l1[k];
-        if (excess > face->slack[k] && set->b[k] == 0)
+        if (excess > face->slack[k] && set->b[k] == 0 &&
+            (excess > negligible || !pc_set_is_unpenalised(set, k)))
             face->ranked[count++] = (pc_ranked){excess, k};
     }
     return count;
 }
 
-/* Returns d'H d, or a little more. */
-static double newton_direction(pc_face *face)
+/* Nothing will push an unpenalised column out again, so the most distinct go in first, as in a
+ * pivoted factorisation. *least_pivot falls only when none is left above it. */
+static bool admit(pc_face *face, int64_t violators, int64_t room, double *least_pivot)
+{
+    pc_working_set *set = face->q.set;
+    pc_select_best(face->ranked, violators, room);
+    pc_sort_ranked(face->ranked, min_int(violators, room));
+    if (!pc_set_is_unpenalised(set, face->ranked[0].index))
+        return append_ranked(face, min_int(violators, room), (pc_admission){1, DEPENDENT});
+    int64_t before = set->factor.count;
+    for (; set->factor.count == before; *least_pivot *= DISTINCT) {
+        if (!append_ranked(face, min_int(violators, 4 * room), (pc_admission){0, *least_pivot}))
+            return false;
+        if (set->factor.count > before || !pc_face_is_settled(face))
+            return true;
+        if (*least_pivot < 2 * DEPENDENT)
+            return face->q.by_gram || append_ranked(face, 1, (pc_admission){1, 0});
+    }
+    return true;
+}
+
+static void newton_direction(pc_face *face)
 {
     /* Slopes that are done with count as zero, which the solve can skip. */
     for (int64_t i = 0; i < face->count; i++) {
@@ -149,9 +193,7 @@ static double newton_direction(pc_face *face)
         face->direction[i] = face->curved[i] = done ? 0 : face->slope[i];
     }
     pc_cholesky_solve(&face->q.set->factor, face->direction);
-    double curvature = pc_dot(face->count, face->direction, face->curved);
     pc_axpy(face->count, -CHOLESKY_SHIFT, face->direction, face->curved);
-    return curvature;
 }
 
 /* Finds the newcomers that the direction would push the wrong way. */
@@ -168,15 +210,15 @@ static bool minimise_on_face(pc_face *face, bool *moved)
 {
     pc_working_set *set = face->q.set;
     do {
-        double curvature = 0;
         int64_t steps = CONJUGATE_STEPS;
         if (face->q.by_gram)
-            curvature = newton_direction(face);
-        else if (pc_face_conjugate(face, &set->factor, 0, &steps))
-            curvature = pc_dot(face->count, face->direction, face->curved);
-        bool stepped = !drop_backward_newcomers(face) && pc_face_advance(face, curvature);
+            newton_direction(face);
+        else if (!pc_face_conjugate(face, &set->factor, 0, &steps))
+            return false;
+        bool stepped = !drop_backward_newcomers(face) && pc_face_advance(face);
         *moved |= stepped;
-        if (!pc_alive(set->ctx) || !remove_dropped(face))
+        if (!pc_alive(set->ctx) || (stepped && !face->q.by_gram && !pc_face_follow(face)) ||
+            !remove_dropped(face))
             return false;
         pc_face_shrink(face);
         if (stepped && !face->q.by_gram)
@@ -192,33 +234,85 @@ static bool minimise_on_face(pc_face *face, bool *moved)
     return ok;
 }
 
+static double objective_by_columns(const pc_face *face)
+{
+    const pc_working_set *set = face->q.set;
+    double objective = 0.5 * pc_dot(set->problem->design.n, face->state, face->state);
+    for (int64_t k = 0; k < set->count; k++)
+        objective += fabs(set->b[k]) * (set->l1[k] + 0.5 * set->l2[k] * fabs(set->b[k]));
+    return objective;
+}
+
+/* Columns that are dependent to within rounding can lead a step uphill. Such a step is undone. */
+static bool step(pc_face *face, bool *moved)
+{
+    pc_working_set *set = face->q.set;
+    if (face->q.by_gram)
+        return minimise_on_face(face, moved) && correlate_after_step(face);
+    double before = objective_by_columns(face);
+    COPY(set->known_b, set->b, set->count);
+    if (!minimise_on_face(face, moved))
+        return false;
+    pc_design_recentre(&set->problem->design, face->state);
+    if (objective_by_columns(face) <= before * (1 + 1e-12))
+        return correlate_after_step(face);
+    *moved = false;
+    COPY(set->b, set->known_b, set->count);
+    return true;
+}
+
 bool pc_active_set(pc_face *face, pc_goal *goal)
 {
     pc_working_set *set = face->q.set;
     if (!match_support(face) || !correlate_at_start(face))
         return false;
     int64_t room = max_int(LEAST_ADMITTED, set->factor.count / 2);
+    double least_pivot = DISTINCT;
+    int refinements = face->q.by_gram ? GRAM_REFINEMENTS : COLUMN_REFINEMENTS;
     /* Only rounding can make the method cycle, and the caller then judges the point. */
     int64_t last = min_int(goal->most_iterations, goal->iterations + 200 + 20 * set->count);
-    for (int refinements = 0; goal->iterations < last; goal->iterations++) {
+    for (int64_t first = goal->iterations; goal->iterations < last && refinements > 0;
+         goal->iterations++) {
         int64_t violators = find_violators(face, goal->tol);
         place_members(face, 0);
-        if (violators == 0 && (pc_face_is_settled(face) || refinements > MOST_REFINEMENTS))
-            break;
         int64_t before = face->count;
-        pc_select_best(face->ranked, violators, room);
-        if (!append_ranked(face, min_int(violators, room), 1))
+        /* Most violators of a new penalty stop violating once the members have adjusted to it. */
+        bool adjusting = goal->iterations == first && !pc_face_is_settled(face);
+        if (violators > 0 && !adjusting && !admit(face, violators, room, &least_pivot))
             return false;
+        bool admitted = set->factor.count > before;
+        if (!admitted && pc_face_is_settled(face))
+            break;
         place_members(face, before);
         bool moved = false;
-        if (!minimise_on_face(face, &moved) || !correlate_after_step(face))
+        if (!step(face, &moved))
             return false;
-        if (!moved)
+        if (!moved && !adjusting)
             break;
-        refinements += violators == 0 && set->factor.count == before;
-        room = max_int(LEAST_ADMITTED, max_int(room / 2, 2 * (set->factor.count - before)));
+        refinements -= violators == 0 && set->factor.count == before;
+        if (admitted)
+            room = max_int(LEAST_ADMITTED, max_int(room / 2, 2 * (set->factor.count - before)));
     }
     COPY(set->known_b, set->b, set->count);
     set->known = set->count;
     return true;
+}
+
+bool pc_floor_may_hide_gain(const pc_working_set *set, double tol)
+{
+    double floor = pc_set_floor(set);
+    double least_l1 = INFINITY;
+    for (int64_t k = 0; k < set->count; k++)
+        least_l1 = min_real(least_l1, set->l2[k] > ILL_CONDITIONED ? INFINITY : set->l1[k]);
+    if (least_l1 * tol > floor)
+        return false;
+    if (set->known == 0) /* with no factor, large coefficients are the only sign */
+        return floor > pc_rounding_floor(set->problem->design.n, 1 / sqrt(ILL_CONDITIONED));
+    for (int64_t i = 0; i < set->factor.count; i++)
+        if (set->factor.inverse_diagonal[i] * sqrt(ILL_CONDITIONED) > 1)
+            return true;
+    for (int64_t k = 0; k < set->count; k++)
+        if (set->b[k] == 0 && set->l1[k] + set->l2[k] < floor && fabs(set->g[k]) < sqrt(floor))
+            return true;
+    return false;
 }

@@ -11,7 +11,8 @@
 
 double pc_rounding_floor(int64_t n, double b_norm)
 {
-    return DBL_EPSILON * (2 + 0.25 * sqrt((double)n)) * (1 + b_norm);
+    /* Without the cap, any point with large enough coefficients would pass as converged. */
+    return DBL_EPSILON * (2 + 0.25 * sqrt((double)n)) * (1 + min_real(b_norm, 1e11));
 }
 
 typedef struct {
@@ -22,8 +23,10 @@ typedef struct {
 } point;
 
 /* The correlation nearest to optimal among those that rounding cannot tell from g. */
-static double within_rounding(pc_term term, double floor)
+static double within_rounding(const point *x, pc_term term)
 {
+    bool left_out = term.b == 0 && term.penalty.l1 == 0 && term.penalty.l2 == 0;
+    double floor = x->floor + (left_out ? RANK_CUTOFF * sqrt(x->squared_residual) : 0);
     double optimal = term.b == 0 ? 0 : copysign(term.penalty.l1, term.b) + term.penalty.l2 * term.b;
     double excess = term.g - optimal;
     return fabs(excess) <= floor ? optimal : term.g - copysign(floor, excess);
@@ -41,7 +44,7 @@ static double gap_at(const point *x, double t)
         pc_term term = x->terms[k];
         double l1 = term.penalty.l1;
         double l2 = term.penalty.l2;
-        double g = t * within_rounding(term, x->floor);
+        double g = t * within_rounding(x, term);
         double excess = pull(x, g) - l1;
         if (l2 > 0 && excess > 0) { /* the same three terms, as a square and a remainder */
             double miss = (copysign(excess, g) - l2 * term.b);
@@ -71,7 +74,7 @@ pc_certificate pc_certify(const pc_term *terms, int64_t count, double overshoot,
     double unresolved = 0;
     for (int64_t k = 0; k < count; k++) {
         pc_term term = terms[k];
-        double g = pull(&x, within_rounding(term, x.floor));
+        double g = pull(&x, within_rounding(&x, term));
         if (g > term.penalty.l1) {
             lasso = min_real(lasso, term.penalty.l1 / g);
             if (term.penalty.l2 == 0)

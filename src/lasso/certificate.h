@@ -17,6 +17,11 @@ typedef struct {
     double floor;
 } pc_certificate;
 
+/* An unpenalised column may stay out if its cosine with the residual is below this. It then depends
+ * on the others but for its last digits, and using it would take coefficients too large to trust.
+ */
+#define RANK_CUTOFF 1e-11
+
 /* How well a correlation can be known in n rows, if the magnitudes of b sum to b_norm. */
 double pc_rounding_floor(int64_t n, double b_norm);
 

@@ -6,6 +6,7 @@
 #include "lasso/folds.h"
 #include "lasso/held_out.h"
 #include "lasso/model.h"
+#include "matrix/gram_parent.h"
 
 typedef struct {
     int64_t unconverged;
@@ -18,6 +19,7 @@ typedef struct {
     pauca_cv_options options;
     pc_folds folds;
     pc_model *model;
+    pc_gram gram; /* of every column on all rows, where the folds can share it */
     pauca_cv *cv;
     shortfall *shortfalls; /* by job */
     pc_solution *refit;
@@ -38,21 +40,30 @@ static bool apply_weights(const pc_request *request, double *counts)
     return largest > 0;
 }
 
-static bool solve_fold(const cv_call *call, int64_t index, const double *train, const double *test,
-                       double *errors)
+/* `plain` says that no training row is repeated. */
+static bool solve_fold(const cv_call *call, int64_t index, const double *train, bool plain,
+                       const double *test, double *errors)
 {
     const pauca_cv *cv = call->cv;
     int64_t ratio = index / cv->folds;
     pc_problem problem = {0};
     pc_response response = {0};
+    pc_gram_parent parent = {.design = &call->model->problem.design, .gram = &call->gram};
     pc_solution *solutions = NULL;
-    pc_job job = {&problem, &response, NULL, true, call->options.l1_ratios[ratio],
-                  cv->alphas + ratio * cv->count, cv->count};
+    pc_job job = {&problem,
+                  &response,
+                  NULL,
+                  true,
+                  call->options.l1_ratios[ratio],
+                  cv->alphas + ratio * cv->count,
+                  cv->count};
     problem.shadow = call->model->problem.shadow;
-    bool ok = NEW_ZEROS(call->request.ctx, solutions, cv->count) &&
-              pc_problem_init(&problem, &call->request, &call->model->source, train, &response) &&
-              pc_solve(&job, solutions) &&
-              pc_held_out_errors(&problem, &response, test, solutions, cv->count, errors, cv->folds);
+    bool ok =
+        NEW_ZEROS(call->request.ctx, solutions, cv->count) &&
+        pc_problem_init(&problem, &call->request, &call->model->source, train, &response) &&
+        (!plain || call->gram.count == 0 || pc_gram_parent_adopt(&parent, &problem.design)) &&
+        pc_solve(&job, solutions) &&
+        pc_held_out_errors(&problem, &response, test, solutions, cv->count, errors, cv->folds);
     shortfall *missed = &call->shortfalls[index];
     for (int64_t t = 0; ok && t < cv->count; t++) {
         if (!solutions[t].report.converged) {
@@ -63,6 +74,7 @@ static bool solve_fold(const cv_call *call, int64_t index, const double *train, 
     pc_solutions_free(solutions, cv->count);
     pc_response_free(&response);
     pc_problem_free(&problem);
+    pc_gram_parent_free(&parent);
     return ok;
 }
 
@@ -79,8 +91,11 @@ static void run_fold(void *arg, int64_t index, void *scratch)
         return;
     double *test = train + n;
     pc_fold_counts(&call->folds, fold, train, test);
+    bool plain = true;
+    for (int64_t i = 0; i < n; i++)
+        plain &= train[i] <= 1;
     if (apply_weights(&call->request, train) && apply_weights(&call->request, test)) {
-        solve_fold(call, index, train, test, errors);
+        solve_fold(call, index, train, plain, test, errors);
     } else {
         for (int64_t t = 0; t < cv->count; t++)
             errors[t * cv->folds] = NAN;
@@ -148,7 +163,11 @@ static bool refit(cv_call *call)
     pauca_cv *cv = call->cv;
     pc_model *model = call->model;
     pc_job job = {&model->problem, &model->response, NULL, false, cv->l1_ratio, &cv->alpha, 1};
-    if (!pc_solve(&job, call->refit))
+    pc_gram_parent itself = {.design = &model->problem.design, .gram = &call->gram};
+    model->problem.design.parent = call->gram.count ? &itself : NULL;
+    bool solved = pc_solve(&job, call->refit);
+    model->problem.design.parent = NULL;
+    if (!solved)
         return false;
     bool empty = true;
     for (int64_t k = 0; k < call->refit->coef.count; k++)
@@ -165,9 +184,12 @@ static bool cross_validate(pc_model *model, void *arg)
     pauca_cv *cv = call->cv;
     call->model = model;
     for (int64_t k = 0; k < cv->ratios; k++)
-        if (!pc_fill_grid(model, &call->grid, call->options.l1_ratios[k], cv->alphas + k * cv->count))
+        if (!pc_fill_grid(model, &call->grid, call->options.l1_ratios[k],
+                          cv->alphas + k * cv->count))
             return false;
-    return pc_problem_add_shadow(&model->problem) &&
+    bool share_gram = !model->source.is_sparse && pc_full_gram_pays(&model->problem, 2 * cv->count);
+    return (share_gram ? pc_gram_of_all(&model->problem.design, &call->gram)
+                       : pc_problem_add_shadow(&model->problem)) &&
            pc_parallel_jobs(call->request.ctx, cv->ratios * cv->folds, run_fold, call) &&
            choose(call) && refit(call);
 }
@@ -180,7 +202,8 @@ static bool read_options(cv_call *call, const pauca_cv_options *given)
     if (!pc_read_sized(ctx, "cv_options", given, options, sizeof *options))
         return false;
     if ((unsigned)options->rule > PAUCA_RULE_1SE)
-        return pc_fail(ctx, PAUCA_INVALID_OPTION, "rule has the unknown value %d", (int)options->rule);
+        return pc_fail(ctx, PAUCA_INVALID_OPTION, "rule has the unknown value %d",
+                       (int)options->rule);
     if (!options->l1_ratios) {
         options->l1_ratios = &call->request.options.l1_ratio;
         options->l1_ratio_count = 1;
@@ -205,7 +228,8 @@ static bool create_result(cv_call *call)
     int64_t points = cv->ratios * cv->count;
     return NEW(ctx, cv->alphas, points) && NEW(ctx, cv->mean_error, points) &&
            NEW(ctx, cv->standard_error, points) && NEW(ctx, cv->errors, points * cv->folds) &&
-           NEW_ZEROS(ctx, call->shortfalls, cv->ratios * cv->folds) && NEW_ZEROS(ctx, call->refit, 1);
+           NEW_ZEROS(ctx, call->shortfalls, cv->ratios * cv->folds) &&
+           NEW_ZEROS(ctx, call->refit, 1);
 }
 
 pauca_status pauca_lasso_cv(pauca_context *ctx, const pauca_matrix *X, const double *y,
@@ -233,6 +257,7 @@ pauca_status pauca_lasso_cv(pauca_context *ctx, const pauca_matrix *X, const dou
     }
     pc_solutions_free(call.refit, 1);
     free(call.shortfalls);
+    free(call.gram.values);
     free(call.folds.fold_of);
     return ctx->status;
 }

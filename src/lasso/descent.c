@@ -44,7 +44,7 @@ static pass visit(pc_face *face, pc_positions list)
 static void set_slack(pc_face *face, double tol)
 {
     const pc_working_set *set = face->q.set;
-    double floor = 0.5 * pc_set_floor(set);
+    face->floor = pc_set_floor(set);
     double penalty = 0;
     double b_norm = 0;
     for (int64_t k = 0; k < set->count; k++) {
@@ -60,13 +60,8 @@ static void set_slack(pc_face *face, double tol)
             slack = max_real(slack, sqrt(share * set->l2[k]));
         else if (set->l1[k] == 0)
             slack = tol * typical;
-        face->slack[k] = floor + slack;
+        face->slack[k] = 0.5 * face->floor + slack;
     }
-}
-
-static bool is_unpenalised(const pc_working_set *set, int64_t k)
-{
-    return set->l1[k] == 0 && set->l2[k] == 0;
 }
 
 static pc_positions list_support(pc_face *face, bool unpenalised_only)
@@ -75,25 +70,56 @@ static pc_positions list_support(pc_face *face, bool unpenalised_only)
     face->count = 0;
     for (int64_t k = 0; k < set->count; k++) {
         face->slots[face->count] = k;
-        face->count += unpenalised_only ? is_unpenalised(set, k) && (set->b[k] > 0 || !set->positive)
-                                        : set->b[k] != 0;
+        face->count += unpenalised_only
+                           ? pc_set_is_unpenalised(set, k) && (set->b[k] > 0 || !set->positive)
+                           : set->b[k] != 0;
     }
     return (pc_positions){face->count, face->slots};
 }
 
 static bool conjugate_step(pc_face *face, pc_positions list, double reduction, int64_t *steps)
 {
-    if (!pc_state_dots(face->q, list, face->state, face->slope))
+    /* Adding nothing completes the pending axpys, whose rounding would otherwise be chased. */
+    if (!pc_state_add(face->q, (pc_positions){0, NULL}, face->slope, face->state) ||
+        !pc_state_dots(face->q, list, face->state, face->slope))
         return false;
     for (int64_t i = 0; i < list.count; i++)
         pc_face_place(face, i, list.at[i], face->slope[i]);
-    if (!pc_face_conjugate(face, NULL, reduction, steps))
+    return pc_face_conjugate(face, NULL, reduction, steps) &&
+           (!pc_face_advance(face) || pc_face_follow(face));
+}
+
+/* Goes on until a step drops nothing. Returning to coordinate steps sooner would bring back the
+ * dropped columns, and zigzag. */
+static bool settle_face(pc_face *face, int64_t *most_steps, double most_passes, double *passes)
+{
+    do {
+        int64_t steps = *most_steps;
+        if (!conjugate_step(face, list_support(face, false), 1e-4, &steps))
+            return false;
+        *passes += (double)steps + 1;
+        /* Long runs pay only while the face holds. */
+        if (face->dropped_count == 0)
+            *most_steps = min_int(max_int(*most_steps, 2 * steps), 4 * face->count + 100);
+        else if (face->dropped_count > face->count / 100)
+            *most_steps = max_int(FIRST_CONJUGATE_STEPS, *most_steps / 2);
+    } while (face->dropped_count > 0 && *passes < most_passes);
+    return true;
+}
+
+/* Looks without moving. Among correlated columns a pass creates the violations that it meets. */
+static bool check(pc_face *face, bool *optimal)
+{
+    const pc_working_set *set = face->q.set;
+    if (!pc_state_dots(face->q, (pc_positions){set->count, NULL}, face->state, face->slope))
         return false;
-    if (!pc_face_advance(face, pc_dot(list.count, face->direction, face->curved)))
-        return true;
-    for (int64_t i = 0; i < list.count; i++)
-        face->direction[i] = -face->direction[i];
-    return pc_state_add(face->q, list, face->direction, face->state);
+    *optimal = true;
+    for (int64_t k = 0; k < set->count; k++) {
+        pc_face_place(face, k, k, face->slope[k]);
+        bool held = set->b[k] == 0 && face->sign[k] * face->slope[k] < 0;
+        *optimal &= held || fabs(face->slope[k]) <= 0.5 * face->slack[k];
+    }
+    return true;
 }
 
 /* The certificate needs a residual that is orthogonal to the unpenalised columns. */
@@ -103,9 +129,9 @@ static bool finish_unpenalised(pc_face *face)
     int64_t count = list_support(face, true).count;
     if (count == 0 || count == set->count)
         return true;
-    double floor = pc_set_floor(set);
+    face->floor = pc_set_floor(set);
     for (int64_t k = 0; k < set->count; k++)
-        face->slack[k] = 0.25 * floor;
+        face->slack[k] = 0.25 * face->floor;
     int64_t steps = 2 * count + 20;
     return pc_face_reset_state(face) && conjugate_step(face, list_support(face, true), 0, &steps);
 }
@@ -149,17 +175,11 @@ bool pc_descend(pc_face *face, pc_goal *goal, double *passes, bool *finished)
         }
         if (last.settled && support.count == set->count)
             break;
-        if (slow && !last.settled) {
-            int64_t steps = conjugate_limit;
-            if (!conjugate_step(face, list_support(face, false), 1e-4, &steps))
-                return false;
-            *passes += (double)steps + 1;
-            /* Long runs pay only while the face holds. */
-            if (face->dropped_count <= face->count / 200)
-                conjugate_limit = max_int(conjugate_limit, 2 * steps);
-            else if (face->dropped_count > face->count / 50)
-                conjugate_limit = max_int(FIRST_CONJUGATE_STEPS, conjugate_limit / 2);
-        }
+        bool optimal = false;
+        if (slow && (!settle_face(face, &conjugate_limit, limit, passes) || !check(face, &optimal)))
+            return false;
+        if (optimal)
+            break;
     }
     return finish_unpenalised(face);
 }

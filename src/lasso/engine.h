@@ -2,18 +2,7 @@
 #ifndef PAUCA_LASSO_ENGINE_H
 #define PAUCA_LASSO_ENGINE_H
 
-#include "lasso/working_set.h"
-
-/* In the user's units. Starts as zeros. */
-typedef struct {
-    pc_point coef;
-    pauca_report report;
-} pc_solution;
-
-void pc_solutions_free(pc_solution *solutions, int64_t count);
-
-/* Writes all p coefficients. */
-void pc_solution_scatter(const pc_solution *solution, int64_t p, double *coef);
+#include "lasso/solution.h"
 
 typedef struct {
     pc_problem *problem;
@@ -26,6 +15,9 @@ typedef struct {
 } pc_job;
 
 bool pc_solve(const pc_job *job, pc_solution *solutions);
+
+/* Whether a Gram matrix of every column costs less than the sweeps for so many penalties. */
+bool pc_full_gram_pays(const pc_problem *problem, int64_t penalties);
 
 /* The least alpha * l1_ratio that keeps every penalised column out. */
 bool pc_largest_l1(pc_problem *problem, const pc_response *response, double *l1);

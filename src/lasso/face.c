@@ -55,17 +55,17 @@ void pc_face_place(pc_face *face, int64_t i, int64_t slot, double g)
     face->slope[i] = g - sign * set->l1[slot] - set->l2[slot] * b;
 }
 
-static bool within_slack(const pc_face *face, const double *slope)
+static bool within_slack(const pc_face *face, const double *slope, double share)
 {
     for (int64_t i = 0; i < face->count; i++)
-        if (fabs(slope[i]) > face->slack[face->slots[i]])
+        if (fabs(slope[i]) > share * face->slack[face->slots[i]])
             return false;
     return true;
 }
 
 bool pc_face_is_settled(const pc_face *face)
 {
-    return within_slack(face, face->slope);
+    return within_slack(face, face->slope, 1);
 }
 
 static bool multiply(pc_face *face, const double *x, double *product)
@@ -90,10 +90,21 @@ static void precondition(const pc_face *face, const pc_cholesky *factor, const d
         z[i] /= 1 + set->l2[face->slots[i]];
 }
 
+/* Whether following x would bring a coefficient to zero, other than by rounding. */
+static bool meets_boundary(const pc_face *face, const double *x)
+{
+    double noticeable = 1e-6 * sqrt(pc_dot(face->count, x, x));
+    for (int64_t i = 0; i < face->count; i++)
+        if (face->sign[i] * x[i] < -noticeable)
+            return true;
+    return false;
+}
+
 bool pc_face_conjugate(pc_face *face, const pc_cholesky *factor, double reduction, int64_t *steps)
 {
-    /* Curvature this slight is the rounding of an exact dependence. */
+    /* Curvature this slight is an exact dependence, worth following only to a boundary. */
     double flat = face->q.by_gram ? CHOLESKY_SHIFT : 1e-28;
+    double noise = 0.1 * face->floor;
     int64_t k = face->count;
     double *residual = face->vectors[0];
     double *search = face->vectors[1];
@@ -105,19 +116,24 @@ bool pc_face_conjugate(pc_face *face, const pc_cholesky *factor, double reductio
     double energy = pc_dot(k, residual, search);
     double enough = energy * reduction * reduction;
     int64_t limit = *steps;
-    for (*steps = 0; *steps < limit && energy > enough && !within_slack(face, residual);) {
+    for (*steps = 0; *steps < limit && energy > enough && !within_slack(face, residual, 0.4);) {
         if (!multiply(face, search, work) || !pc_alive(face->q.set->ctx))
             return false;
         ++*steps;
         double curvature = pc_dot(k, search, work);
-        double least = flat * pc_dot(k, search, search);
-        if (curvature <= least && *steps > 1)
+        double squared_size = pc_dot(k, search, search);
+        bool is_flat = curvature <= flat * squared_size;
+        if (is_flat && !meets_boundary(face, search))
             break;
-        double length = energy / max_real(curvature, least);
+        double length = energy / max_real(curvature, flat * squared_size);
+        /* A long step down a slope that is only rounding would inflate b for nothing. */
+        bool is_noise = length > 2 && energy <= noise * sqrt(squared_size);
+        if (is_noise)
+            length = 1;
         pc_axpy(k, length, search, face->direction);
         pc_axpy(k, length, work, face->curved);
         pc_axpy(k, -length, work, residual);
-        if (curvature <= least)
+        if (is_flat || is_noise)
             break;
         precondition(face, factor, residual, work);
         double next = pc_dot(k, residual, work);
@@ -126,7 +142,8 @@ bool pc_face_conjugate(pc_face *face, const pc_cholesky *factor, double reductio
             search[i] = work[i] + kept * search[i];
         energy = next;
     }
-    return true;
+    /* A factor is used where H is nearly singular, and there the recurrence for H d drifts. */
+    return !factor || *steps <= 1 || multiply(face, face->direction, face->curved);
 }
 
 /* The steps at which coefficients reach zero, as negative scores, so that the first ranks best. */
@@ -147,7 +164,7 @@ static int64_t find_crossings(pc_face *face, double horizon)
 /* Along the bent path the objective's derivative is t curvature - descent. Holding a coefficient
  * changes both, by amounts that follow from two states: the image of the held part of d, and that
  * of the move which that part made. */
-bool pc_face_advance(pc_face *face, double curvature)
+bool pc_face_advance(pc_face *face)
 {
     pc_quadratic q = face->q;
     pc_working_set *set = q.set;
@@ -156,9 +173,12 @@ bool pc_face_advance(pc_face *face, double curvature)
     double *held_move = face->states[1];
     double descent = pc_dot(face->count, face->slope, d);
     face->dropped_count = 0;
-    if (!(descent > 0 && curvature > 0))
-        return false;
+    /* Every direction is already a full step. Less curvature than that is rounding, or the shift.
+     */
+    double curvature = max_real(pc_dot(face->count, face->curved, d), descent);
     double horizon = descent / curvature;
+    if (!(descent > 0 && horizon > 0))
+        return false;
     double t = horizon;
     int64_t crossings = find_crossings(face, horizon);
     int64_t passed = 0;
@@ -191,13 +211,21 @@ bool pc_face_advance(pc_face *face, double curvature)
             face->dropped[face->dropped_count++] = i;
         }
         set->b[slot] = b;
-        d[i] = b - old;
-        moved |= b != old;
+        d[i] = b == 0 ? -old : t * d[i];
+        moved |= d[i] != 0;
         face->slope[i] -= t * face->curved[i];
         if (passed > 0 && q.by_gram)
             face->slope[i] += t * held[slot] - held_move[slot];
     }
     return moved;
+}
+
+bool pc_face_follow(pc_face *face)
+{
+    for (int64_t i = 0; i < face->count; i++)
+        face->direction[i] = -face->direction[i];
+    return pc_state_add(face->q, (pc_positions){face->count, face->slots}, face->direction,
+                        face->state);
 }
 
 void pc_face_shrink(pc_face *face)

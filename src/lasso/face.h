@@ -15,6 +15,7 @@ typedef struct {
     double *direction; /* d */
     double *curved;    /* H d */
     double *slack;     /* by slot: a slope this small is done with */
+    double floor;      /* the rounding in a slope */
     double *state;     /* at the set's point, where a method keeps one */
     int64_t *dropped;  /* the positions that the last step took to zero, rising */
     int64_t dropped_count;
@@ -35,15 +36,18 @@ void pc_face_place(pc_face *face, int64_t i, int64_t slot, double g);
 bool pc_face_is_settled(const pc_face *face);
 
 /* Sets the direction by conjugate gradients, preconditioned by the factor unless it is NULL. It
- * ends once the slope would be within the slack, or has fallen by `reduction`. *steps holds the
- * limit on entry and the number taken on return. */
+ * ends once the slope would be well within the slack, or has fallen by `reduction`. *steps holds
+ * the limit on entry and the number taken on return. */
 bool pc_face_conjugate(pc_face *face, const pc_cholesky *factor, double reduction, int64_t *steps);
 
 /* Moves b along the direction to the first minimum, holding at zero each coefficient that gets
- * there. `curvature` is d'H d or more. It leaves the move in the direction and, by the Gram
+ * there. It leaves the move in the direction and, by the Gram
  * matrix only, updates the slope.
  * Returns whether b moved. */
-bool pc_face_advance(pc_face *face, double curvature);
+bool pc_face_advance(pc_face *face);
+
+/* Updates the state after an advance. */
+bool pc_face_follow(pc_face *face);
 
 /* Removes the dropped positions. */
 void pc_face_shrink(pc_face *face);

@@ -2,7 +2,7 @@
 
 #include "matrix/subset.h"
 
-enum { BATCH = 32 };
+enum { BATCH = 48 };
 
 typedef struct {
     const pc_response *response;
@@ -29,7 +29,8 @@ static bool measure_batch(test_set *test, const pc_solution *solutions, int64_t 
             r[i] = test->y[design->rows[i]] - test->response->centre;
         r[design->n] = 0;
     }
-    if (!design->storage->add(&test->subset, (pc_positions){used, NULL}, test->coef, count, test->R))
+    if (!design->storage->add(&test->subset, (pc_positions){used, NULL}, test->coef, count,
+                              test->R))
         return false;
     for (int64_t t = 0; t < count; t++) {
         double *r = test->R + t * design->step;
@@ -38,7 +39,7 @@ static bool measure_batch(test_set *test, const pc_solution *solutions, int64_t 
             double relative = r[i] / test->response->unit;
             error += test->weights[i] * relative * relative;
         }
-        errors[t * step] = error * test->response->unit * test->response->unit;
+        errors[t * step] = pc_in_user_units(test->response, error);
     }
     return true;
 }

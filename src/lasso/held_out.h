@@ -2,7 +2,7 @@
 #ifndef PAUCA_LASSO_HELD_OUT_H
 #define PAUCA_LASSO_HELD_OUT_H
 
-#include "lasso/engine.h"
+#include "lasso/solution.h"
 
 /* errors[t * step] is the mean squared error of solution t, with a weight for every row of X. Some
  * weight must be above zero. */

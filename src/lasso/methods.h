@@ -15,6 +15,11 @@ typedef struct {
  * preconditions, which recovers the digits that the Gram matrix loses. */
 bool pc_active_set(pc_face *face, pc_goal *goal);
 
+/* Whether the last answer needs that recovery although it may pass the certificate.
+ * Among nearly dependent and barely penalised columns, a slope below the rounding floor can still
+ * hide a real gain. */
+bool pc_floor_may_hide_gain(const pc_working_set *set, double tol);
+
 /* Coordinate descent, with conjugate gradients on the support once it slows. *passes holds a limit
  * on its passes over the support on entry, and their number on return. */
 bool pc_descend(pc_face *face, pc_goal *goal, double *passes, bool *finished);

@@ -46,17 +46,19 @@ static bool check_start(pauca_context *ctx, const double *start, int64_t count)
 {
     for (int64_t k = 0; start && k < count; k++)
         if (!isfinite(start[k]))
-            return pc_fail(ctx, PAUCA_INVALID_OPTION,
-                           "the starting coefficients contain %s at index %" PRId64,
-                           isnan(start[k]) ? "NaN" : "infinity", k);
+            return pc_fail(
+                ctx, PAUCA_INVALID_OPTION,
+                "the starting coefficients (start, coef_init) contain %s at index %" PRId64,
+                isnan(start[k]) ? "NaN" : "infinity", k);
     return true;
 }
 
 bool pc_check_alpha(pauca_context *ctx, const char *name, double alpha)
 {
     const char *fault = fault_of(alpha, false);
-    return !fault || pc_fail(ctx, PAUCA_INVALID_OPTION,
-                             "%s must be finite and at least 0, but is %s (%g)", name, fault, alpha);
+    return !fault ||
+           pc_fail(ctx, PAUCA_INVALID_OPTION, "%s must be finite and at least 0, but is %s (%g)",
+                   name, fault, alpha);
 }
 
 bool pc_check_l1_ratio(pauca_context *ctx, double l1_ratio)
@@ -82,7 +84,8 @@ bool pc_read_request(pc_request *request, pauca_context *ctx, const pauca_matrix
     *request = (pc_request){.ctx = ctx, .y = y};
     pauca_lasso_options *o = &request->options;
     pauca_lasso_options_init(o);
-    if (!pc_read_matrix(ctx, X, &request->X) || !pc_read_sized(ctx, "options", options, o, sizeof *o))
+    if (!pc_read_matrix(ctx, X, &request->X) ||
+        !pc_read_sized(ctx, "options", options, o, sizeof *o))
         return false;
     if (!y || responses < 1)
         return pc_fail(ctx, PAUCA_INVALID_OPTION, "y must hold at least one response");

@@ -16,8 +16,9 @@ static bool compress_solutions(pauca_context *ctx, const pc_solution *solutions,
     int32_t *owners = NULL;
     double *values = NULL;
     int64_t total = path->starts[path->count];
-    bool ok = NEW_ZEROS(ctx, cursors, p + 1) && NEW(ctx, owners, total) && NEW(ctx, values, total) &&
-              NEW(ctx, path->indices, total) && NEW(ctx, path->values, total);
+    bool ok = NEW_ZEROS(ctx, cursors, p + 1) && NEW(ctx, owners, total) &&
+              NEW(ctx, values, total) && NEW(ctx, path->indices, total) &&
+              NEW(ctx, path->values, total);
     if (ok) {
         for (int64_t t = 0; t < path->count; t++)
             for (int64_t k = 0; k < solutions[t].coef.count; k++)
@@ -93,7 +94,8 @@ pauca_status pauca_lasso_path(pauca_context *ctx, const pauca_matrix *X, const d
     path_call call = {0};
     bool ok = pc_read_request(&call.request, ctx, X, y, 1, options) &&
               (path || pc_fail(ctx, PAUCA_INVALID_OPTION, "path is NULL")) &&
-              pc_read_grid(ctx, grid, &call.grid) && create_path(ctx, call.grid.count, &call.path) &&
+              pc_read_grid(ctx, grid, &call.grid) &&
+              create_path(ctx, call.grid.count, &call.path) &&
               NEW_ZEROS(ctx, call.solutions, call.grid.count) &&
               pc_with_model(&call.request, call.grid.count, solve_path, &call);
     pc_solutions_free(call.solutions, call.grid.count);

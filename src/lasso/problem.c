@@ -60,10 +60,11 @@ bool pc_problem_init(pc_problem *problem, const pc_request *request, const pc_so
 {
     double since = pc_now();
     problem->request = request;
-    bool ok =
-        pc_design_init(&problem->design, request->ctx, X, weights, request->options.fit_intercept) &&
-        read_response(first, problem, 0) &&
-        pc_design_measure(&problem->design, first->y, first->correlations) && set_entries(problem);
+    bool ok = pc_design_init(&problem->design, request->ctx, X, weights,
+                             request->options.fit_intercept) &&
+              read_response(first, problem, 0) &&
+              pc_design_measure(&problem->design, first->y, first->correlations) &&
+              set_entries(problem);
     pc_charge(request->ctx, PHASE_SETUP, since);
     return ok;
 }
@@ -95,8 +96,8 @@ static void correlate_block(void *arg, int64_t task, void *scratch)
     (void)scratch;
     const correlation_job *job = arg;
     int64_t first = task * job->block;
-    pc_design_correlate(job->design, first, min_int(job->block, job->design->p - first), &job->probe,
-                        job->out + first, 0);
+    pc_design_correlate(job->design, first, min_int(job->block, job->design->p - first),
+                        &job->probe, job->out + first, 0);
 }
 
 bool pc_response_init(pc_response *response, const pc_problem *problem, int64_t index)

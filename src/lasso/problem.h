@@ -54,6 +54,11 @@ static inline pc_penalty pc_penalty_of(const pc_response *response, double alpha
                         alpha * (1 - l1_ratio)};
 }
 
+static inline double pc_in_user_units(const pc_response *response, double objective)
+{
+    return objective * response->unit * response->unit;
+}
+
 /* l1_j and l2_j */
 pc_penalty pc_column_penalty(const pc_problem *problem, pc_penalty penalty, int64_t j);
 

@@ -1,6 +1,6 @@
-/* Descent needs no set-up, but slows as columns correlate. The Gram matrix makes its passes cheaper,
- * and a factor makes correlation harmless. Descent therefore runs until it has cost as much as the
- * next method would, and its rate informs the next choice. */
+/* Descent needs no set-up, but slows as columns correlate. The Gram matrix makes its passes
+ * cheaper, and a factor makes correlation harmless. Descent therefore runs until it has cost as
+ * much as the next method would, and its rate informs the next choice. */
 #include "lasso/restricted.h"
 
 #include <math.h>
@@ -33,7 +33,8 @@ static costs estimate(const pc_working_set *set, pc_outlook outlook)
     bool complete = pc_set_is_complete(set);
     double k = min_real(support + (complete && support > 0 ? 0.1 : 0.4) * (m - support),
                         set->ridge > 0 ? m : (double)design->n);
-    double horizon = complete ? (double)outlook.solves_left : min_real((double)outlook.solves_left, 8);
+    double horizon =
+        complete ? (double)outlook.solves_left : min_real((double)outlook.solves_left, 8);
 
     double gram = (0.5 * set->subset.pair_cost + ENTRY_COST) *
                   (squared(m) - squared((double)set->gram.count)) / horizon;
@@ -43,7 +44,8 @@ static costs estimate(const pc_working_set *set, pc_outlook outlook)
     if (m > MOST_GRAM_SLOTS || set->problem->request->descent_only)
         gram = INFINITY;
     double factored = set->factor_ridge == set->ridge ? min_real((double)set->factor.count, k) : 0;
-    double factor = (k * k * k - factored * factored * factored) / 200 + 2 * (k * k - squared(factored));
+    double factor =
+        (k * k * k - factored * factored * factored) / 200 + 2 * (k * k - squared(factored));
 
     costs c = {{0, gram, gram + factor / (set->ridge > 0 ? 1 : horizon)},
                {set->subset.column_cost * (k + 0.1 * m), k * (0.1 * m + 15),
@@ -52,10 +54,12 @@ static costs estimate(const pc_working_set *set, pc_outlook outlook)
 }
 
 /* Before any descent has run, its rate is guessed from the set's share of the rows. */
-static double expected_passes(const pc_restricted *history, const pc_working_set *set, double digits)
+static double expected_passes(const pc_restricted *history, const pc_working_set *set,
+                              double digits)
 {
     double crowding = min_real((double)set->count / (double)set->problem->design.n, 1);
-    return digits * (history->passes_per_digit > 0 ? history->passes_per_digit : 1.5 + 6 * crowding);
+    return digits *
+           (history->passes_per_digit > 0 ? history->passes_per_digit : 1.5 + 6 * crowding);
 }
 
 static bool run(pc_restricted *history, pc_working_set *set, method chosen, bool by_columns,
@@ -98,10 +102,16 @@ bool pc_solve_restricted(pc_restricted *history, pc_working_set *set, pc_outlook
             pc_set_load(set, outlook.trend);
 
         double expected = passes;
-        passes = max_real(2 * expected, min_real(total[NEWTON] / (2 * c.pass[chosen]), 8 * expected));
+        passes =
+            max_real(2 * expected, min_real(total[NEWTON] / (2 * c.pass[chosen]), 8 * expected));
         if (isinf(total[NEWTON]))
             passes = INFINITY;
         if (!run(history, set, chosen, outlook.by_columns, goal, &passes, &finished))
+            return false;
+        bool refined = chosen == NEWTON && outlook.by_columns;
+        if (finished && !refined && total[NEWTON] < INFINITY &&
+            pc_floor_may_hide_gain(set, goal->tol) &&
+            !run(history, set, NEWTON, true, goal, &passes, &finished))
             return false;
         history->cost = c.pass[chosen] * (chosen == NEWTON ? 1 : passes);
         if (chosen != NEWTON)

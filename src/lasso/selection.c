@@ -2,24 +2,31 @@
 
 #include <math.h>
 
-bool pc_list_candidates(pc_candidates *candidates, const pc_working_set *set, const double *scores,
+static double forecast_of(pc_forecast forecast, int64_t j)
+{
+    double score = forecast.scores[j];
+    double expected = score + forecast.ahead * (score - forecast.earlier[j]);
+    return score > forecast.l1 ? max_real(score, expected) : expected;
+}
+
+bool pc_list_candidates(pc_candidates *candidates, const pc_working_set *set, pc_forecast forecast,
                         double least)
 {
     int64_t p = set->problem->design.p;
     pc_ranked *ranked = pc_reserve(set->ctx, &candidates->memory, p, sizeof *ranked);
     if (!ranked)
         return false;
-    int64_t above = 0;
-    for (int64_t j = 0; j < p; j++) {
-        ranked[above].index = j;
-        above += scores[j] > least;
-    }
     int64_t count = 0;
-    for (int64_t k = 0; k < above; k++) {
-        int64_t j = ranked[k].index;
+    for (int64_t j = 0; j < p; j++) {
+        double expected = forecast_of(forecast, j);
+        if (expected <= least)
+            continue;
         int64_t slot = set->slot_of[j];
-        ranked[count] = (pc_ranked){scores[j], j};
-        count += slot < 0 || (set->b[slot] == 0 && set->problem->entry[j] < INFINITY);
+        /* A column that keeps exactly level with the penalty is a copy of one in the model. */
+        bool copy =
+            forecast.ahead != 0 && fabs(forecast.scores[j] - forecast.l1) < 1e-11 * forecast.l1;
+        if (slot < 0 ? !copy : set->b[slot] == 0 && set->problem->entry[j] < INFINITY)
+            ranked[count++] = (pc_ranked){expected, j};
     }
     candidates->ranked = ranked;
     candidates->count = count;

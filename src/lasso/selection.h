@@ -12,8 +12,14 @@ typedef struct {
     pc_buffer memory, kept;
 } pc_candidates;
 
-/* Lists those that score above `least`. */
-bool pc_list_candidates(pc_candidates *candidates, const pc_working_set *set, const double *scores,
+/* Scores taken at the penalty l1, carried on by `ahead` times their change since `earlier`. */
+typedef struct {
+    const double *scores, *earlier;
+    double l1, ahead;
+} pc_forecast;
+
+/* Lists those whose forecast is above `least`. */
+bool pc_list_candidates(pc_candidates *candidates, const pc_working_set *set, pc_forecast forecast,
                         double least);
 void pc_candidates_free(pc_candidates *candidates);
 

@@ -16,12 +16,14 @@ static double discount(const double *l1, int64_t t, int64_t count)
 }
 
 void pc_sweep_rescore(pc_sweep *sweep, const pc_working_set *set, int64_t column, const double *g,
-                      const double *l1, int64_t count)
+                      int64_t step, const double *l1, int64_t count)
 {
     double score = 0;
-    for (int64_t t = 0; t < count; t++)
-        score = max_real(score, discount(l1, t, count) *
-                                    level_of(g[t], set->problem->entry[column], set->positive));
+    for (int64_t t = 0; t < count; t++) {
+        double level = level_of(g[t * step], set->problem->entry[column], set->positive);
+        if (t == count - 1 || level > l1[t])
+            score = max_real(score, discount(l1, t, count) * level);
+    }
     sweep->scores[column] = score;
 }
 
@@ -32,7 +34,8 @@ bool pc_sweep_init(pc_sweep *sweep, const pc_working_set *set)
     if (!NEW(set->ctx, sweep->scores, p) || !NEW(set->ctx, sweep->doubtful, p))
         return false;
     for (int64_t j = 0; j < p; j++)
-        sweep->scores[j] = level_of(set->response->correlations[j], problem->entry[j], set->positive);
+        sweep->scores[j] =
+            level_of(set->response->correlations[j], problem->entry[j], set->positive);
     return true;
 }
 
@@ -78,7 +81,7 @@ static void weigh(int64_t count, const double *g, const double *errors, const do
     for (int64_t j = 0; j < count; j++) {
         double weight = share * min_real(entry[j], HUGE_PENALTY);
         double pull = max_real(g[j], positive ? 0 : -g[j]);
-        scores[j] = max_real(scores[j], pull * weight);
+        scores[j] = pull * weight;
         reach[j] = max_real(reach[j], (pull + errors[j]) * weight);
     }
 }
@@ -107,7 +110,6 @@ static void sweep_block(void *arg, int64_t task, void *scratch)
         pc_design_correlate(design, first, count, &sweep->probe, g, block);
         CLEAR(errors, count);
     }
-    CLEAR(sweep->scores + first, count);
     CLEAR(reach, count);
     for (int64_t t = 0; t < job->count; t++)
         weigh(count, g + t * block, errors + t * error_step, entry, set->positive,
@@ -120,6 +122,7 @@ static void sweep_block(void *arg, int64_t task, void *scratch)
         if (reach[j] <= last_l1 || set->slot_of[first + j] >= 0)
             continue;
         sweep->doubtful[first + found.doubtful_count++] = first + j;
+        pc_sweep_rescore(sweep, set, first + j, g + j, block, job->l1, job->count);
         for (int64_t t = 0; t < job->count; t++) {
             double level = level_of(g[t * block + j], entry[j], set->positive);
             double error = errors[t * error_step + j] * entry[j];
@@ -134,8 +137,8 @@ bool pc_sweep_run(pc_sweep *sweep, const pc_working_set *set, const double *R, c
                   int64_t count)
 {
     const pc_design *design = &set->problem->design;
-    sweep_job job = {sweep, set, shadow_for(sweep, set->problem), l1, count, pc_design_block(design),
-                     NULL};
+    sweep_job job = {
+        sweep, set, shadow_for(sweep, set->problem), l1, count, pc_design_block(design), NULL};
     if (job.shadow)
         job.block = round_up(job.block, PANEL_COLS);
     int64_t blocks = divide_up(design->p, job.block);

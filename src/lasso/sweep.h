@@ -6,12 +6,13 @@
 
 /* A column's level is the penalty's l1 below which it would enter. */
 typedef struct {
-    /* Each column's level at the last residual, or more if it came closer to entering at another. */
+    /* Each column's level at the last residual, or more if it should enter at another. */
     double *scores;
     /* The columns outside the set that may have to enter at some residual. */
     int64_t *doubtful;
     int64_t doubtful_count;
-    /* For each residual, bounds on the highest level outside the set, if above that residual's l1. */
+    /* For each residual, bounds on the highest level outside the set, if above that residual's l1.
+     */
     double at_least[MOST_PROBES], at_most[MOST_PROBES];
 
     bool shadow_too_coarse;
@@ -28,9 +29,9 @@ void pc_sweep_free(pc_sweep *sweep);
 bool pc_sweep_run(pc_sweep *sweep, const pc_working_set *set, const double *R, const double *l1,
                   int64_t count);
 
-/* Replaces a column's score by one from its exact correlations g[t]. */
+/* Replaces a column's score by one from its correlations g[t * step]. */
 void pc_sweep_rescore(pc_sweep *sweep, const pc_working_set *set, int64_t column, const double *g,
-                      const double *l1, int64_t count);
+                      int64_t step, const double *l1, int64_t count);
 
 double pc_sweep_cost(const pc_sweep *sweep, const pc_problem *problem);
 

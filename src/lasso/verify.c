@@ -33,7 +33,8 @@ static int64_t write_terms(const pc_working_set *set, pc_penalty penalty, const 
         int64_t j = subset->columns[k];
         double value = b ? b[k] : 0;
         if (value != 0 || fabs(g[k * step]) * set->problem->entry[j] > penalty.l1)
-            terms[count++] = (pc_term){value, g[k * step], pc_column_penalty(set->problem, penalty, j)};
+            terms[count++] =
+                (pc_term){value, g[k * step], pc_column_penalty(set->problem, penalty, j)};
     }
     return count;
 }
@@ -52,7 +53,8 @@ static bool certify_by_gram(pc_verifier *verifier, pc_working_set *set, pc_trial
     double squared_residual = set->response->squared_norm;
     double b_norm = 0;
     for (int64_t k = 0; k < set->count; k++) {
-        squared_residual -= set->b[k] * (set->response->correlations[set->columns[k]] + face.state[k]);
+        squared_residual -=
+            set->b[k] * (set->response->correlations[set->columns[k]] + face.state[k]);
         b_norm += fabs(set->b[k]);
     }
     int64_t count = write_terms(set, trial->penalty, &set->subset, set->b, face.state, 1, terms);
@@ -107,7 +109,7 @@ static const double *correlate(pc_verifier *verifier, const pc_working_set *set,
                                                   verifier->residuals.data, count, g))
         return NULL;
     for (int64_t k = 0; k < subset->count; k++)
-        pc_sweep_rescore(&verifier->sweep, set, subset->columns[k], g + k * count, l1, count);
+        pc_sweep_rescore(&verifier->sweep, set, subset->columns[k], g + k * count, 1, l1, count);
     return g;
 }
 
@@ -174,7 +176,8 @@ bool pc_verify(pc_verifier *verifier, pc_working_set *set, pc_trial *trials, int
     doubtful->count = 0;
     if (exact && !complete && !pc_subset_select(doubtful, sweep->doubtful, sweep->doubtful_count))
         return false;
-    const double *inside = correlate(verifier, set, &set->subset, l1, count, &verifier->correlations);
+    const double *inside =
+        correlate(verifier, set, &set->subset, l1, count, &verifier->correlations);
     const double *outside =
         correlate(verifier, set, doubtful, l1, count, &verifier->doubtful_correlations);
     pc_term *terms = pc_reserve(ctx, &verifier->terms, set->count + doubtful->count, sizeof *terms);
@@ -185,7 +188,8 @@ bool pc_verify(pc_verifier *verifier, pc_working_set *set, pc_trial *trials, int
         const double *r = (double *)verifier->residuals.data + t * design->step;
         double squared_residual = pc_dot(design->n, r, r);
         pc_set_load(set, &trial->point);
-        int64_t own = write_terms(set, trial->penalty, &set->subset, set->b, inside + t, count, terms);
+        int64_t own =
+            write_terms(set, trial->penalty, &set->subset, set->b, inside + t, count, terms);
         int64_t others =
             write_terms(set, trial->penalty, doubtful, NULL, outside + t, count, terms + own);
         double overshoot = !exact && sweep->at_most[t] > l1[t] ? sweep->at_most[t] / l1[t] : 1;
@@ -195,6 +199,9 @@ bool pc_verify(pc_verifier *verifier, pc_working_set *set, pc_trial *trials, int
             trial->whole = pc_certify(terms, own + others, overshoot, squared_residual, design->n,
                                       set->positive);
     }
+    verifier->violators = 0;
+    for (int64_t k = 0; !complete && k < sweep->doubtful_count; k++)
+        verifier->violators += sweep->scores[sweep->doubtful[k]] > (1 + 1e-9) * l1[count - 1];
     pc_charge(ctx, PHASE_CERTIFY, since);
     return true;
 }

@@ -22,6 +22,7 @@ typedef struct {
 
 typedef struct {
     pc_sweep sweep;
+    int64_t violators; /* outside the set, by their scores */
     pc_subset doubtful;
     pc_buffer residuals, coefficients, slots, correlations, doubtful_correlations, terms;
 } pc_verifier;

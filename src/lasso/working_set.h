@@ -61,6 +61,11 @@ bool pc_set_save(const pc_working_set *set, pc_point *point);
 
 double pc_set_floor(const pc_working_set *set);
 
+static inline bool pc_set_is_unpenalised(const pc_working_set *set, int64_t k)
+{
+    return set->l1[k] == 0 && set->l2[k] == 0;
+}
+
 static inline bool pc_set_is_complete(const pc_working_set *set)
 {
     return set->count == set->problem->eligible;

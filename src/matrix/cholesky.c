@@ -7,10 +7,7 @@
 #include "core/threads.h"
 #include "kernel/kernel.h"
 
-/* A squared distance from the span below this is dependence. */
-static const double DEPENDENT = 1e-10;
-
-enum { APPENDED = 48, TASK_ROWS = 12, FORWARD_ROWS = 12, BACKWARD_ROWS = 8, ROTATED_ROWS = 4 };
+enum { APPENDED = 48, TASK_ROWS = 12, FORWARD_ROWS = 12, BACKWARD_ROWS = 8 };
 
 /* Row i is padded to a multiple of eight elements. */
 static int64_t row_offset(int64_t i)
@@ -30,15 +27,17 @@ void pc_cholesky_free(pc_cholesky *factor)
     free(factor->values);
     free(factor->inverse_diagonal);
     free(factor->rotations);
+    free(factor->block.data);
 }
 
 static bool make_room(pauca_context *ctx, pc_cholesky *factor, int64_t count)
 {
     if (count <= factor->capacity)
         return true;
-    int64_t capacity = count + count / 2 + 16;
+    int64_t capacity = count + min_int(3 * count, 1024 + count / 4) + 16;
     double *values = NULL;
-    if (!RESIZE(ctx, factor->members, capacity) || !RESIZE(ctx, factor->inverse_diagonal, capacity) ||
+    if (!RESIZE(ctx, factor->members, capacity) ||
+        !RESIZE(ctx, factor->inverse_diagonal, capacity) ||
         !RESIZE(ctx, factor->rotations, 2 * capacity) || !NEW(ctx, values, row_offset(capacity)))
         return false;
     if (factor->count > 0)
@@ -104,7 +103,8 @@ void pc_cholesky_solve(const pc_cholesky *factor, double *x)
     backward(factor, x);
 }
 
-/* A block of candidates, whose names follow the members'. Row t of `rows` belongs to candidate t. */
+/* A block of candidates, whose names follow the members'. Row t of `rows` belongs to candidate t.
+ */
 typedef struct {
     pc_cholesky *factor;
     int64_t count, share;
@@ -147,7 +147,7 @@ static void subtract_products(void *arg, int64_t task, void *scratch)
 }
 
 /* Eliminates within the block, a column at a time, and moves the accepted rows into the factor. */
-static void accept_rows(const block *b, int64_t required)
+static void accept_rows(const block *b, int64_t required, double least_pivot)
 {
     pc_cholesky *factor = b->factor;
     int64_t old = factor->count;
@@ -155,9 +155,11 @@ static void accept_rows(const block *b, int64_t required)
     int64_t accepted[APPENDED];
     for (int64_t t = 0; t < b->count; t++) {
         double *tail = tails + t * b->step;
-        if (t >= required && tail[t] < DEPENDENT)
+        if (t >= required && tail[t] < least_pivot)
             continue;
-        tail[t] = sqrt(max_real(tail[t] + CHOLESKY_SHIFT, CHOLESKY_SHIFT / 4));
+        /* A pivot below the shift shows rounding of that size, which a smaller one would magnify.
+         */
+        tail[t] = sqrt(CHOLESKY_SHIFT + max_real(tail[t], -16 * tail[t]));
         double inverse = 1 / tail[t];
         double column[APPENDED];
         for (int64_t u = t + 1; u < b->count; u++) {
@@ -178,14 +180,15 @@ static void accept_rows(const block *b, int64_t required)
 }
 
 bool pc_cholesky_append(pauca_context *ctx, pc_cholesky *factor, const int64_t *candidates,
-                        int64_t count, int64_t required, pc_entries_fn entries, const void *arg)
+                        int64_t count, pc_admission admission, pc_entries_fn entries,
+                        const void *arg)
 {
     if (count == 0)
         return true;
     block b = {.factor = factor, .entries = entries, .arg = arg};
     b.step = round_up(factor->count + count, 16) + 8;
-    bool ok = make_room(ctx, factor, factor->count + count) &&
-              NEW(ctx, b.rows, min_int(count, APPENDED) * b.step);
+    b.rows = pc_reserve(ctx, &factor->block, min_int(count, APPENDED) * b.step, sizeof *b.rows);
+    bool ok = b.rows && make_room(ctx, factor, factor->count + count);
     for (int64_t first = 0; ok && first < count; first += APPENDED) {
         b.count = min_int(APPENDED, count - first);
         b.share = min_int(TASK_ROWS, round_up(divide_up(b.count, 2), 4));
@@ -196,59 +199,48 @@ bool pc_cholesky_append(pauca_context *ctx, pc_cholesky *factor, const int64_t *
         ok = pc_parallel_for(ctx, tasks, cost * (double)factor->count, 0, solve_rows, &b) &&
              pc_parallel_for(ctx, tasks, cost * (double)b.count, 0, subtract_products, &b);
         if (ok)
-            accept_rows(&b, required - first);
+            accept_rows(&b, admission.required - first, admission.least_pivot);
     }
-    free(b.rows);
     return ok;
 }
 
-/* Applies rotations from to end - 1 to `height` rows, each of which moves up by one. Several rows
- * go together because a row's rotations depend on each other. */
-static inline void rotate_rows(const pc_cholesky *factor, int64_t first, int64_t height,
-                               int64_t from, int64_t end, double *carried)
-{
-    double *rows[ROTATED_ROWS + 1];
-    double carry[ROTATED_ROWS];
-    for (int64_t k = 0; k <= height; k++)
-        rows[k] = row_of(factor, first - 1 + k);
-    for (int64_t k = 0; k < height; k++)
-        carry[k] = carried[k];
-    for (int64_t c = from; c < end; c++) {
-        double cosine = factor->rotations[2 * c];
-        double sine = factor->rotations[2 * c + 1];
-        for (int64_t k = 0; k < height; k++) {
-            double next = rows[k + 1][c + 1];
-            rows[k][c] = cosine * carry[k] + sine * next;
-            carry[k] = cosine * next - sine * carry[k];
-        }
-    }
-    for (int64_t k = 0; k < height; k++)
-        carried[k] = carry[k];
-}
-
-/* Each later row is left with one element past the diagonal, which Givens rotations remove. */
+/* Each later row moves up by one. It is left with an element past the diagonal, which a Givens
+ * rotation removes, after those of the rows above. */
 static void remove_row(pc_cholesky *factor, int64_t removed)
 {
+    double *rotations = factor->rotations;
     for (int64_t first = removed + 1; first < factor->count; first += ROTATED_ROWS) {
         int64_t height = min_int(ROTATED_ROWS, factor->count - first);
+        double *rows[ROTATED_ROWS + 1];
         double carried[ROTATED_ROWS];
+        rows[0] = row_of(factor, first - 1);
         for (int64_t k = 0; k < height; k++) {
-            COPY(row_of(factor, first + k - 1), row_of(factor, first + k), removed);
-            carried[k] = row_of(factor, first + k)[removed];
+            rows[k + 1] = row_of(factor, first + k);
+            COPY(rows[k], rows[k + 1], removed);
+            carried[k] = rows[k + 1][removed];
         }
-        int64_t shared = height == ROTATED_ROWS ? first - 1 : removed;
-        if (height == ROTATED_ROWS)
-            rotate_rows(factor, first, ROTATED_ROWS, removed, shared, carried);
-        for (int64_t i = first; i < first + height; i++) {
-            double *carry = &carried[i - first];
-            rotate_rows(factor, i, 1, shared, i - 1, carry);
-            double diagonal = row_of(factor, i)[i];
-            double length = sqrt(*carry * *carry + diagonal * diagonal);
-            double inverse = factor->inverse_diagonal[i - 1] = 1 / length;
-            row_of(factor, i - 1)[i - 1] = length;
-            factor->rotations[2 * (i - 1)] = *carry * inverse;
-            factor->rotations[2 * (i - 1) + 1] = diagonal * inverse;
-            factor->members[i - 1] = factor->members[i];
+        int64_t c = removed;
+        if (height == ROTATED_ROWS && first - 1 > removed) {
+            pc_kernel()->rotate(rows, removed, first - 1, rotations, carried);
+            c = first - 1;
+        }
+        for (; c < first - 1 + height; c++) {
+            int64_t k = max_int(c - (first - 1), 0);
+            if (c >= first - 1) {
+                double diagonal = rows[k + 1][c + 1];
+                double inverse = 1 / sqrt(carried[k] * carried[k] + diagonal * diagonal);
+                rotations[2 * c] = carried[k] * inverse;
+                rotations[2 * c + 1] = diagonal * inverse;
+                factor->inverse_diagonal[c] = inverse;
+                factor->members[c] = factor->members[c + 1];
+            }
+            double cosine = rotations[2 * c];
+            double sine = rotations[2 * c + 1];
+            for (; k < height; k++) {
+                double next = rows[k + 1][c + 1];
+                rows[k][c] = cosine * carried[k] + sine * next;
+                carried[k] = cosine * next - sine * carried[k];
+            }
         }
     }
     factor->count--;
@@ -262,14 +254,15 @@ static double append_cost(double from, double to)
 bool pc_cholesky_remove(pauca_context *ctx, pc_cholesky *factor, const int64_t *positions,
                         int64_t count, pc_entries_fn entries, const void *arg)
 {
-    /* Where removals crowd, it is cheaper to cut the factor there and append the survivors again. */
+    /* Where removals crowd, it is cheaper to cut the factor there and append the survivors again.
+     */
     int64_t rotated = count;
     double saving = 0;
     double rotation_cost = 0;
     for (int64_t k = count - 1; k >= 0; k--) {
         double at = (double)positions[k];
         double later = (double)(factor->count - positions[k] - (count - k));
-        rotation_cost += later * (0.25 * later + 0.1 * at + 15);
+        rotation_cost += later * (0.1 * later + 0.1 * at + 15);
         double gain = rotation_cost - append_cost(at, at + later);
         if (gain > saving) {
             saving = gain;
@@ -290,5 +283,6 @@ bool pc_cholesky_remove(pauca_context *ctx, pc_cholesky *factor, const int64_t *
             return false;
         remove_row(factor, positions[k]);
     }
-    return pc_cholesky_append(ctx, factor, factor->members + cut, survivors, survivors, entries, arg);
+    return pc_cholesky_append(ctx, factor, factor->members + cut, survivors,
+                              (pc_admission){survivors, 0}, entries, arg);
 }

@@ -1,11 +1,11 @@
 /* A Cholesky factor L of a matrix H that gains and loses rows and columns.
  *
- * H should have a diagonal of 1 or more, as the Gram matrix of unit columns does. The factor is that
- * of H + CHOLESKY_SHIFT I, which exists even if H is singular. */
+ * H should have a diagonal of 1 or more, as the Gram matrix of unit columns does. The factor is
+ * that of H + CHOLESKY_SHIFT I, which exists even if H is singular. */
 #ifndef PAUCA_MATRIX_CHOLESKY_H
 #define PAUCA_MATRIX_CHOLESKY_H
 
-#include "core/context.h"
+#include "core/memory.h"
 
 #define CHOLESKY_SHIFT 0x1p-46
 
@@ -16,6 +16,7 @@ typedef struct {
     double *values;   /* packed by rows */
     double *inverse_diagonal;
     double *rotations;
+    pc_buffer block;
 } pc_cholesky;
 
 void pc_cholesky_free(pc_cholesky *factor);
@@ -24,10 +25,16 @@ void pc_cholesky_free(pc_cholesky *factor);
 typedef void (*pc_entries_fn)(const void *arg, int64_t member, const int64_t *members,
                               int64_t count, double *row);
 
-/* Appends the candidates in order. After the first `required`, it skips those that depend on the
- * members before them. */
+/* Which candidates to accept: the first `required`, and then those whose squared distance from the
+ * span of the members before them is at least `least_pivot`. */
+typedef struct {
+    int64_t required;
+    double least_pivot;
+} pc_admission;
+
 bool pc_cholesky_append(pauca_context *ctx, pc_cholesky *factor, const int64_t *candidates,
-                        int64_t count, int64_t required, pc_entries_fn entries, const void *arg);
+                        int64_t count, pc_admission admission, pc_entries_fn entries,
+                        const void *arg);
 
 /* Removes the rows at the given positions, which rise. The others keep their order. */
 bool pc_cholesky_remove(pauca_context *ctx, pc_cholesky *factor, const int64_t *positions,

@@ -3,14 +3,17 @@
 #include "core/numbers.h"
 #include "matrix/dense.h"
 
-static const double LEAST_BYTES = 16e6;
-static const double SHARE_OF_X = 0.07; /* of its size in double */
+static const double LEAST_BYTES = 12e6;
+/* Of X's size in double. A wide X needs room for its shadow too. */
+static const double WIDE_SHARE = 0.07;
+static const double TALL_SHARE = 0.25;
 enum { FETCHES_KEPT = 2 };
 
 static bool create(pc_column_cache *cache, const pc_design *design)
 {
     pauca_context *ctx = design->ctx;
-    double budget = max_real(LEAST_BYTES, SHARE_OF_X * 8 * (double)design->n * (double)design->p);
+    double share = design->n > 2 * design->p ? TALL_SHARE : WIDE_SHARE;
+    double budget = max_real(LEAST_BYTES, share * 8 * (double)design->n * (double)design->p);
     cache->column_bytes = design->step * pc_type_size(design->X->dense.type);
     int64_t capacity = min_int(design->p, (int64_t)(budget / (double)cache->column_bytes));
     cache->capacity = capacity;

@@ -88,9 +88,9 @@ static bool import(pauca_context *ctx, const pauca_matrix *X, pc_compressed *out
     if ((X->index_type != PAUCA_INDEX32 && !NEW(ctx, out->indices, stored)) ||
         (X->type != PAUCA_FLOAT64 && !NEW(ctx, out->values, stored)))
         return false;
-    out->csc = (pc_csc){by_column ? X->rows : X->cols, cols, out->starts,
-                        out->indices ? out->indices : X->indices,
-                        out->values ? out->values : X->values};
+    out->csc =
+        (pc_csc){by_column ? X->rows : X->cols, cols, out->starts,
+                 out->indices ? out->indices : X->indices, out->values ? out->values : X->values};
     import_job job = {ctx, X, out, false};
     bool ok = pc_parallel_for(ctx, divide_up(cols, IMPORT_COLS), 0.3 * (double)stored, 0,
                               import_columns, &job);

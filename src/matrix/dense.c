@@ -3,6 +3,7 @@
 
 #include "core/numbers.h"
 #include "core/threads.h"
+#include "matrix/gram_parent.h"
 
 enum { GATHER_ROWS = 8, GATHER_TASK_ROWS = 64 };
 
@@ -118,10 +119,15 @@ bool pc_dense_gather_parallel(const pc_design *design, const pc_gather *what)
                            2 * (double)what->count * (double)what->row_count, 0, gather_task, &job);
 }
 
+static double pair_cost(const pc_design *design)
+{
+    return 0.012 * (double)(design->parent ? design->parent->left_out : design->n) + 1;
+}
+
 const pc_storage *pc_dense_storage(void)
 {
-    static const pc_storage storage = {moments,         read_column,  correlate_range,
-                                       pc_dense_select, pc_dense_dot, pc_dense_axpy,
-                                       pc_dense_correlate, pc_dense_add, pc_dense_gram};
+    static const pc_storage storage = {
+        moments,      read_column,   correlate_range,    pair_cost,    pc_dense_select,
+        pc_dense_dot, pc_dense_axpy, pc_dense_correlate, pc_dense_add, pc_dense_gram};
     return &storage;
 }

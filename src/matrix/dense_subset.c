@@ -31,7 +31,7 @@ bool pc_dense_select(pc_subset *subset)
     const pc_design *design = subset->design;
     double n = (double)design->n;
     subset->column_cost = 0.2 * n + 25;
-    subset->pair_cost = 0.012 * n + 1;
+    subset->pair_cost = design->storage->pair_cost(design);
     subset->panel_first = -1;
     if (!design->X->dense.row_major && !design->rows)
         return true;
@@ -57,9 +57,10 @@ static pc_column column_at(pc_subset *subset, int64_t k)
         for (int64_t c = 0; c < subset->panel_width; c++)
             to[c] = (char *)subset->memory[PANEL].data + c * design->step * element_size(design);
         if (first != subset->panel_first)
-            pc_dense_gather(design, &(pc_gather){0, design->n,
-                                                 min_int(subset->panel_width, subset->count - first),
-                                                 subset->columns + first, to});
+            pc_dense_gather(design,
+                            &(pc_gather){0, design->n,
+                                         min_int(subset->panel_width, subset->count - first),
+                                         subset->columns + first, to});
         subset->panel_first = first;
         values = to[k - first];
     }
@@ -114,7 +115,8 @@ static bool open_slabs(slab *s, pc_subset *subset, pc_positions list, bool reuse
     }
     int64_t row_bytes = (reused ? list.count : gathered) * element_size(design);
     int64_t fitting = SLAB_BYTES / max_int(row_bytes, 1);
-    s->most_rows = min_int(design->n, round_up(fitting, gathered * CHUNK > SLAB_BYTES ? 64 : CHUNK));
+    s->most_rows =
+        min_int(design->n, round_up(fitting, gathered * CHUNK > SLAB_BYTES ? 64 : CHUNK));
     s->most_rows = max_int(s->most_rows, min_int(design->n, 64));
     int64_t column_bytes = (round_up(s->most_rows, 16) + 8) * element_size(design);
     char *memory = reserve(subset, SLAB, gathered * column_bytes, 1);
@@ -133,7 +135,8 @@ static bool for_each_slab(slab *s, int64_t tasks, double cost, size_t scratch, p
         s->rows = min_int(s->most_rows, design->n - s->first_row);
         for (int64_t k = 0, c = 0; k < s->list.count; k++) {
             const char *values = resident(s->subset, listed_column(s, k));
-            s->values[k] = values ? values + s->first_row * element_size(design) : s->gather.to[c++];
+            s->values[k] =
+                values ? values + s->first_row * element_size(design) : s->gather.to[c++];
         }
         s->gather.first_row = s->first_row;
         s->gather.row_count = s->rows;
@@ -263,43 +266,49 @@ typedef struct {
     int64_t step;
 } gram_job;
 
-enum { MOST_GRAM_WIDTH = 96 };
+enum { MOST_GRAM_WIDTH = 96, GRAM_GROUP = 6 };
+
+/* Writes rows i on of the slab's columns first to end - 1 as they are in Z. */
+static void load_columns(const gram_job *job, int64_t first, int64_t end, int64_t i, int64_t rows,
+                         double *to, const double **loaded)
+{
+    const slab *s = &job->slab;
+    const pc_design *design = s->design;
+    for (int64_t k = first; k < end; k++, to += job->chunk + 8) {
+        pc_column x = {design->X->dense.type, (const char *)s->values[k] + i * element_size(design),
+                       s->centres[k], design->root ? design->root + s->first_row + i : NULL};
+        pc_kernel()->scale(rows, design->scale[listed_column(s, k)], &x, to);
+        loaded[k - first] = to;
+    }
+}
 
 static void gram_task(void *arg, int64_t task, void *scratch)
 {
     const gram_job *job = arg;
     const slab *s = &job->slab;
-    const pc_design *design = s->design;
-    const pc_kernels *kernel = pc_kernel();
     /* The last blocks have the most work, so they go first. */
     int64_t b_first = job->first + (job->blocks - 1 - task / job->bands) * job->width;
     int64_t b_end = min_int(b_first + job->width, s->list.count);
     int64_t a_first = task % job->bands * job->height;
     int64_t a_end = min_int(a_first + job->height, b_end);
+    double *a_memory = (double *)scratch + job->width * (job->chunk + 8);
 
     for (int64_t i = 0; a_first < a_end && i < s->rows; i += job->chunk) {
         int64_t rows = min_int(job->chunk, s->rows - i);
-        const double *root = design->root ? design->root + s->first_row + i : NULL;
         const double *B[MOST_GRAM_WIDTH];
-        for (int64_t b = b_first; b < b_end; b++) {
-            double *z = (double *)scratch + (b - b_first) * (job->chunk + 8);
-            pc_column x = {design->X->dense.type,
-                           (const char *)s->values[b] + i * element_size(design), s->centres[b],
-                           root};
-            kernel->scale(rows, design->scale[listed_column(s, b)], &x, z);
-            if (root) /* the other factor's weights too */
-                kernel->scale(rows, 1, &(pc_column){PAUCA_FLOAT64, z, 0, root}, z);
-            B[b - b_first] = z;
-        }
-        for (int64_t a = a_first; a < a_end;) {
-            /* Short groups follow the diagonal closely. */
-            int64_t end = a + GROUP <= b_first ? a_end : min_int(a + 12, a_end);
-            int64_t skipped = max_int(a - b_first, 0) / 4 * 4;
-            const void *values[GROUP];
-            pc_vectors A = group_of(s, a, end, i, values);
-            kernel->cross(rows, &A, B + skipped, b_end - b_first - skipped, 1,
-                          job->G + a * job->step + b_first + skipped, job->step, 1);
-            a += A.count;
+        load_columns(job, b_first, b_end, i, rows, scratch, B);
+        for (int64_t a = a_first; a < a_end; a += GRAM_GROUP) {
+            int64_t count = min_int(GRAM_GROUP, a_end - a);
+            const double *loaded[GRAM_GROUP];
+            const void *values[GRAM_GROUP];
+            if (a < b_first)
+                load_columns(job, a, a + count, i, rows, a_memory, loaded);
+            for (int64_t k = 0; k < count; k++)
+                values[k] = a < b_first ? loaded[k] : B[a - b_first + k];
+            int64_t below_diagonal = max_int(a - b_first, 0) / 4 * 4;
+            pc_kernel()->cross(rows, &(pc_vectors){PAUCA_FLOAT64, count, values, NULL},
+                               B + below_diagonal, b_end - b_first - below_diagonal, 1,
+                               job->G + a * job->step + b_first + below_diagonal, job->step, 1);
         }
     }
 }
@@ -317,13 +326,7 @@ bool pc_dense_gram(pc_subset *subset, int64_t first, double *G, int64_t step)
     job.height = round_up(max_int(divide_up(count, divide_up(8, job.blocks)), 96), 12);
     job.bands = divide_up(count, job.height);
     job.chunk = min_int(CHUNK, round_up(job.slab.most_rows, 8));
-    if (!for_each_slab(&job.slab, job.blocks * job.bands, 0.02 * (double)(added * count),
-                       (size_t)(job.width * (job.chunk + 8)) * sizeof(double), gram_task, &job))
-        return false;
-    for (int64_t a = 0; a < count; a++) {
-        double scale = subset->design->scale[subset->columns[a]];
-        for (int64_t b = max_int(a, first); b < count; b++)
-            G[a * step + b] *= scale;
-    }
-    return true;
+    size_t scratch = (size_t)((job.width + GRAM_GROUP) * (job.chunk + 8)) * sizeof(double);
+    return for_each_slab(&job.slab, job.blocks * job.bands, 0.02 * (double)(added * count), scratch,
+                         gram_task, &job);
 }

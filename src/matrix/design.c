@@ -215,16 +215,24 @@ static double sum_of(int64_t n, const double *x)
     return (sums[0] + sums[1]) + (sums[2] + sums[3]);
 }
 
-void pc_design_recentre(const pc_design *design, double *r)
+double pc_design_along_root(const pc_design *design, const double *r)
+{
+    return design->root ? pc_dot(design->n, design->root, r) : sum_of(design->n, r);
+}
+
+void pc_design_add_root(const pc_design *design, double a, double *r)
 {
     int64_t n = design->n;
-    if (design->centred && design->root) {
-        pc_axpy(n, -pc_dot(n, design->root, r) / (double)n, design->root, r);
-    } else if (design->centred) {
-        double mean = sum_of(n, r) / (double)n;
-        for (int64_t i = 0; i < n; i++)
-            r[i] -= mean;
-    }
+    if (design->root)
+        pc_axpy(n, a, design->root, r);
+    for (int64_t i = 0; !design->root && i < n; i++)
+        r[i] += a;
+}
+
+void pc_design_recentre(const pc_design *design, double *r)
+{
+    if (design->centred)
+        pc_design_add_root(design, -pc_design_along_root(design, r) / (double)design->n, r);
 }
 
 bool pc_design_rows(const pc_design *parent, const int64_t *rows, int64_t count, double *root,

@@ -24,6 +24,8 @@ typedef struct pc_design {
     double *deviation;  /* about the mean, centred or not */
     double *low, *high; /* the range of a dense column */
 
+    const struct pc_gram_parent *parent; /* NULL, or a cheaper way to the Gram matrix */
+
     /* Set by pc_design_rows. */
     const int64_t *rows;
     int32_t *position; /* of each row of a sparse X in `rows`, or -1 */
@@ -45,6 +47,10 @@ bool pc_design_measure(pc_design *design, const double *r, double *correlations)
  * scale. An error names `name`, and the column unless that is negative. */
 bool pc_design_normalise(const pc_design *design, double *x, const char *name, int64_t column,
                          pc_measure *measure);
+
+/* root'r, and r += a root. The intercept's column is root. */
+double pc_design_along_root(const pc_design *design, const double *r);
+void pc_design_add_root(const pc_design *design, double a, double *r);
 
 /* Takes from r its part along the intercept, if there is one. */
 void pc_design_recentre(const pc_design *design, double *r);

@@ -2,19 +2,35 @@
 
 #include "core/numbers.h"
 #include "core/threads.h"
+#include "matrix/gram_parent.h"
 
 enum { GROUP = 48, TILE = 32 };
 
+/* An odd number of cache lines, so that a column does not crowd into a few cache sets. */
+static int64_t step_for(int64_t count)
+{
+    return round_up(count, 16) + 8;
+}
+
+/* Rows stay close together within a generous allocation, whose untouched pages cost nothing. */
 static bool make_room(pauca_context *ctx, pc_gram *gram, int64_t count, int64_t most)
 {
     if (count <= gram->step)
         return true;
-    /* An odd number of cache lines, so that a column does not crowd into a few cache sets. */
-    int64_t step = round_up(min_int(most, count + count / 3 + 32), 16) + 8;
-    if (!RESIZE(ctx, gram->values, step * step))
-        return false;
-    for (int64_t k = gram->count - 1; k > 0; k--)
-        memmove(gram->values + k * step, pc_gram_row(gram, k), (size_t)gram->count * sizeof(double));
+    int64_t step = step_for(min_int(most, count + count / 10 + 32));
+    double *values = gram->values;
+    if (step > gram->most_step) {
+        int64_t reserved = count < 128 || count > 2048 ? step + count / 4 : 4 * count;
+        int64_t most_step = step_for(min_int(most, max_int(step, reserved)));
+        if (!NEW(ctx, values, most_step * most_step))
+            return false;
+        gram->most_step = most_step;
+    }
+    for (int64_t k = gram->count - 1; k >= 0; k--)
+        memmove(values + k * step, pc_gram_row(gram, k), (size_t)gram->count * sizeof *values);
+    if (values != gram->values)
+        free(gram->values);
+    gram->values = values;
     gram->step = step;
     return true;
 }
@@ -57,7 +73,8 @@ bool pc_gram_extend(pc_gram *gram, pc_subset *subset)
     double since = pc_now();
     if (!make_room(ctx, gram, g.count, design->p) ||
         !pc_parallel_for(ctx, divide_up(g.count, TILE), 0.3 * cost, 0, clear_rows, &g) ||
-        !design->storage->gram(subset, gram->count, gram->values, gram->step) ||
+        !(design->parent ? pc_derive_gram : design->storage->gram)(subset, gram->count,
+                                                                   gram->values, gram->step) ||
         !pc_parallel_for(ctx, divide_up(added, TILE), cost, 0, mirror_rows, &g))
         return false;
     gram->count = g.count;
@@ -131,8 +148,8 @@ static void dots_task(void *arg, int64_t task, void *scratch)
     const product_job *job = arg;
     const void *rows[GROUP];
     pc_vectors A = rows_of(job, task * GROUP, 0, rows);
-    pc_kernel()->cross(job->gram->count, &A, &job->operand, 1, job->sign, job->out + task * GROUP, 1,
-                       0);
+    pc_kernel()->cross(job->gram->count, &A, &job->operand, 1, job->sign, job->out + task * GROUP,
+                       1, 0);
 }
 
 bool pc_gram_dots(pauca_context *ctx, const pc_gram *gram, pc_positions list, const double *v,

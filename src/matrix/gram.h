@@ -6,7 +6,7 @@
 
 /* Starts as zeros. Both triangles are stored. */
 typedef struct {
-    int64_t count, step;
+    int64_t count, step, most_step;
     double *values;
 } pc_gram;
 

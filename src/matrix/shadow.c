@@ -41,13 +41,12 @@ static void build_block(void *arg, int64_t task, void *scratch)
     double *error = shadow->error + first;
     double *inverse_step = scratch;
     for (int64_t j = 0; j < X.cols; j++) {
-        step[j] = max_real((design->high[first + j] - design->low[first + j]) / QUANTISED_LEVELS,
-                           1e-300);
+        step[j] =
+            max_real((design->high[first + j] - design->low[first + j]) / QUANTISED_LEVELS, 1e-300);
         inverse_step[j] = 1 / step[j];
     }
     pc_kernel()->quantise(&X, design->low + first, inverse_step,
-                          shadow->panels + first * 4 * shadow->quads, error,
-                          (uint8_t *)(inverse_step + job->block));
+                          shadow->panels + first * 4 * shadow->quads, error);
     for (int64_t j = 0; j < X.cols; j++)
         error[j] = step[j] * (sqrt(error[j]) + SAFETY * sqrt((double)X.rows));
 }
@@ -62,8 +61,7 @@ bool pc_shadow_build(pc_shadow *shadow, const pc_design *design)
     bool ok = NEW(ctx, shadow->step, design->p) && NEW(ctx, shadow->error, design->p) &&
               NEW(ctx, shadow->panels, divide_up(design->p, PANEL_COLS) * panel_bytes) &&
               pc_parallel_for(ctx, divide_up(design->p, job.block), 2 * pc_design_cost(design),
-                              (size_t)job.block * sizeof(double) + (size_t)panel_bytes, build_block,
-                              &job);
+                              (size_t)job.block * sizeof(double), build_block, &job);
     pc_charge(ctx, PHASE_SHADOW, since);
     return ok;
 }

@@ -66,10 +66,17 @@ static void correlate_range(const pc_design *design, int64_t first, int64_t coun
     }
 }
 
+static double pair_cost(const pc_design *design)
+{
+    const pc_csc *X = &design->X->sparse.csc;
+    return pc_sparse_pair_cost((double)X->starts[X->cols] / (double)X->cols, X->rows);
+}
+
 const pc_storage *pc_sparse_storage(void)
 {
-    static const pc_storage storage = {moments,          read_column,          correlate_range,
-                                       pc_sparse_select, pc_sparse_column_dot, pc_sparse_axpy,
-                                       pc_sparse_correlate, pc_sparse_add, pc_sparse_gram};
+    static const pc_storage storage = {moments,        read_column,         correlate_range,
+                                       pair_cost,      pc_sparse_select,    pc_sparse_column_dot,
+                                       pc_sparse_axpy, pc_sparse_correlate, pc_sparse_add,
+                                       pc_sparse_gram};
     return &storage;
 }

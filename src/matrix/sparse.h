@@ -13,6 +13,12 @@ static inline bool pc_has_large_mean(const pc_design *design, int64_t j)
     return fabs(design->centre[j]) > 4 * design->deviation[j] && design->scale[j] > 0;
 }
 
+/* Of the product of two columns that each have so many entries. */
+static inline double pc_sparse_pair_cost(double entries, int64_t n)
+{
+    return 1 + entries * entries / (double)n;
+}
+
 bool pc_sparse_select(pc_subset *subset);
 double pc_sparse_column_dot(pc_subset *subset, int64_t k, const double *r);
 void pc_sparse_axpy(pc_subset *subset, int64_t k, double a, double *r);

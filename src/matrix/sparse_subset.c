@@ -35,7 +35,6 @@ static void pack_column(pc_subset *subset, int64_t c)
     bool full = pc_has_large_mean(design, j);
     double centre = full ? design->centre[j] : 0;
     double scale = design->scale[j];
-    ((double *)subset->memory[SHIFTS].data)[c] = (design->centre[j] - centre) * scale;
     for (int64_t i = 0; full && i < entries; i++) {
         indices[i] = (int32_t)i;
         values[i] = -centre;
@@ -48,8 +47,16 @@ static void pack_column(pc_subset *subset, int64_t c)
             values[to] = X.values[k] - centre;
         }
     }
-    for (int64_t k = 0; k < entries; k++)
-        values[k] *= design->root ? scale * design->root[indices[k]] : scale;
+    double along_root = 0;
+    for (int64_t k = 0; k < entries; k++) {
+        double root = design->root ? design->root[indices[k]] : 1;
+        values[k] *= scale * root;
+        along_root += values[k] * root;
+    }
+    /* Measured on the packed values, so that the centre's rounding leaves nothing along root. */
+    double shift = design->centred ? along_root / (double)design->n : 0;
+    ((double *)subset->memory[SHIFTS].data)[c] =
+        design->rows ? (design->centre[j] - centre) * scale : shift;
 }
 
 static void pack_task(void *arg, int64_t task, void *scratch)
@@ -79,7 +86,7 @@ bool pc_sparse_select(pc_subset *subset)
     double typical = count ? (double)starts[count] / (double)count
                            : (double)X->starts[X->cols] / (double)X->cols;
     subset->column_cost = typical + 15;
-    subset->pair_cost = 1 + typical * typical / (double)design->n;
+    subset->pair_cost = pc_sparse_pair_cost(typical, design->n);
     return subset->packed.indices && subset->packed.values &&
            pc_parallel_for(ctx, divide_up(count, TASK_COLS),
                            2 * subset->column_cost * (double)count, 0, pack_task, subset);
@@ -106,6 +113,7 @@ typedef struct {
     const double *operand;
     int64_t count;
     double *out;
+    double along_root[MOST_PROBES];
 } product_job;
 
 static void correlate_task(void *arg, int64_t task, void *scratch)
@@ -116,9 +124,11 @@ static void correlate_task(void *arg, int64_t task, void *scratch)
     int64_t t = task / blocks;
     int64_t first = task % blocks * TASK_COLS;
     const double *r = job->operand + t * job->subset->design->step;
-    for (int64_t k = first; k < min_int(first + TASK_COLS, job->list.count); k++)
-        job->out[k * job->count + t] =
-            pc_sparse_column_dot(job->subset, pc_position(job->list, k), r);
+    for (int64_t k = first; k < min_int(first + TASK_COLS, job->list.count); k++) {
+        int64_t c = pc_position(job->list, k);
+        job->out[k * job->count + t] = pc_sparse_dot(&job->subset->packed, c, r) -
+                                       shifts_of(job->subset)[c] * job->along_root[t];
+    }
 }
 
 /* Understated, since sharing also moves the vectors between caches. */
@@ -130,7 +140,10 @@ static double product_cost(const product_job *job)
 bool pc_sparse_correlate(pc_subset *subset, pc_positions list, const double *R, int64_t count,
                          double *out)
 {
-    product_job job = {subset, list, R, count, out};
+    /* Measured, not taken to be zero: its rounding would look like a slope along any dependence. */
+    product_job job = {subset, list, R, count, out, {0}};
+    for (int64_t t = 0; subset->design->centred && t < count; t++)
+        job.along_root[t] = pc_design_along_root(subset->design, R + t * subset->design->step);
     return pc_parallel_for(subset->design->ctx, count * divide_up(list.count, TASK_COLS),
                            product_cost(&job), 0, correlate_task, &job);
 }
@@ -146,16 +159,15 @@ static void add_task(void *arg, int64_t t, void *scratch)
         if (a != 0)
             pc_sparse_axpy(job->subset, pc_position(job->list, k), a, r);
     }
-    double pending = r[design->n];
-    for (int64_t i = 0; pending != 0 && i < design->n; i++)
-        r[i] += design->root ? pending * design->root[i] : pending;
+    if (r[design->n] != 0)
+        pc_design_add_root(design, r[design->n], r);
     r[design->n] = 0;
 }
 
 bool pc_sparse_add(pc_subset *subset, pc_positions list, const double *coef, int64_t count,
                    double *R)
 {
-    product_job job = {subset, list, coef, count, R};
+    product_job job = {subset, list, coef, count, R, {0}};
     return pc_parallel_for(subset->design->ctx, count, product_cost(&job), 0, add_task, &job);
 }
 
@@ -180,17 +192,15 @@ static void gram_task(void *arg, int64_t task, void *scratch)
     const double *shifts = shifts_of(job->subset);
     for (int64_t a = task * GRAM_TASK_COLS; a < min_int((task + 1) * GRAM_TASK_COLS, Z.cols); a++) {
         double *products = job->G + a * job->step + job->first;
-        double along_root = 0;
         for (int64_t e = Z.starts[a]; e < Z.starts[a + 1]; e++) {
             int32_t i = Z.indices[e];
             double value = Z.values[e];
-            along_root += design->root ? value * design->root[i] : value;
             for (int64_t k = rows.starts[i + 1] - 1;
                  k >= rows.starts[i] && rows.indices[k] + job->first >= a; k--)
                 products[rows.indices[k]] += value * rows.values[k];
         }
         if (design->centred)
-            pc_axpy(rows.rows, -along_root, shifts + job->first, products);
+            pc_axpy(rows.rows, -(double)design->n * shifts[a], shifts + job->first, products);
     }
 }
 
@@ -203,8 +213,10 @@ bool pc_sparse_gram(pc_subset *subset, int64_t first, double *G, int64_t step)
     pc_compressed by_row = {0};
     bool ok = pc_transpose(ctx, &added, &by_row);
     gram_job job = {subset, by_row.csc, first, G, step};
-    double cost = (double)subset->count * (subset->column_cost + subset->pair_cost * (double)added.cols);
-    ok = ok && pc_parallel_for(ctx, divide_up(subset->count, GRAM_TASK_COLS), cost, 0, gram_task, &job);
+    double cost =
+        (double)subset->count * (subset->column_cost + subset->pair_cost * (double)added.cols);
+    ok = ok &&
+         pc_parallel_for(ctx, divide_up(subset->count, GRAM_TASK_COLS), cost, 0, gram_task, &job);
     pc_compressed_free(&by_row);
     return ok;
 }

@@ -41,6 +41,9 @@ typedef struct pc_storage {
     void (*correlate_range)(const pc_design *design, int64_t first, int64_t count,
                             const pc_probe *probe, double *out, int64_t out_step);
 
+    /* Of one entry of the Gram matrix, for typical columns. */
+    double (*pair_cost)(const pc_design *design);
+
     /* Prepares the subset's columns. */
     bool (*select)(pc_subset *subset);
     /* z_k'r and r += a z_k. An axpy may leave part of its work pending in element n, which must

@@ -1,0 +1,184 @@
+/* Decides what each round works on. Nothing here can make an answer wrong, only slow. */
+#include <math.h>
+
+#include "lasso/engine_state.h"
+
+/* Penalties closer than this ratio have similar solutions. */
+static const double NEAR = 0.7;
+static const double STAGE_TOL = 1e-2;
+enum { MOST_STAGES = 30, STAGE_ITERATIONS = 20 };
+
+static pc_penalty penalty_at(const pc_engine *e, int64_t index)
+{
+    return pc_penalty_of(e->job->response, e->job->alphas[index], e->job->l1_ratio);
+}
+
+void pc_open_trial(pc_engine *e, int64_t index, pc_penalty penalty)
+{
+    const pauca_lasso_options *options = pc_options_of(e);
+    pc_trial *trial = &e->trials[e->open++];
+    *trial = (pc_trial){.index = index, .penalty = penalty, .point = trial->point};
+    trial->point.count = -1;
+    trial->goal = (pc_goal){index < 0 ? STAGE_TOL : options->tol, e->staged_iterations,
+                            options->max_iter ? options->max_iter : INT64_MAX};
+    if (index < 0)
+        trial->goal.most_iterations =
+            min_int(trial->goal.most_iterations, e->staged_iterations + STAGE_ITERATIONS);
+    trial->inside.gap = INFINITY;
+    e->stages++;
+    if (index >= 0) {
+        e->next++;
+        e->stages = e->staged_iterations = 0;
+    }
+}
+
+/* How many new columns cost about as much to work with as a sweep does. */
+static int64_t quota(const pc_engine *e)
+{
+    const pc_subset *subset = &e->set.subset;
+    double sweep = pc_sweep_cost(&e->verifier.sweep, e->job->problem);
+    double balanced =
+        max_real(sqrt(sweep / (subset->pair_cost + 2)), sweep / (15 * subset->column_cost));
+    return (int64_t)max_real(max_real(1.2 * balanced, 32), 0.4 * (double)e->frontier.count);
+}
+
+static double verifying_cost(const pc_engine *e)
+{
+    return pc_sweep_cost(&e->verifier.sweep, e->job->problem) +
+           e->set.subset.column_cost * (double)e->set.count;
+}
+
+/* How many penalties should share a sweep. */
+static int64_t stride(const pc_engine *e)
+{
+    return (int64_t)min_real(1 + 4 * verifying_cost(e) / (e->restricted.cost + 1), MOST_PROBES);
+}
+
+/* Spare columns are worth their price as long as it is below that of the rounds they save. */
+void pc_adjust_caution(pc_engine *e, bool missed)
+{
+    const pc_subset *subset = &e->set.subset;
+    double price = e->set.gram.count == e->set.count
+                       ? (subset->pair_cost + 4) * (double)e->set.count
+                       : 10 * subset->column_cost;
+    bool cheap = (double)e->added * price < verifying_cost(e) + e->restricted.cost;
+    e->caution *= missed && cheap ? 1.4 : (cheap ? 0.97 : 0.85);
+    e->caution = min_real(max_real(e->caution, 0.05), 2);
+}
+
+bool pc_full_gram_pays(const pc_problem *problem, int64_t penalties)
+{
+    const pc_design *design = &problem->design;
+    double p = (double)problem->eligible;
+    double sweeps = 0.5 * (double)penalties * pc_design_cost(design);
+    return problem->eligible <= design->n && !problem->request->descent_only &&
+           (0.5 * design->storage->pair_cost(design) + 2) * p * p < sweeps;
+}
+
+static bool wants_every_column(const pc_engine *e)
+{
+    const pc_problem *problem = e->job->problem;
+    bool no_sparsity =
+        penalty_at(e, min_int(e->next, e->job->count - 1)).l1 == 0 && !e->set.positive;
+    return no_sparsity || 4 * e->set.count > 3 * problem->eligible ||
+           pc_full_gram_pays(problem, e->job->count - e->next);
+}
+
+/* A shadow costs between two and three sweeps to build. */
+static bool consider_shadow(pc_engine *e, int64_t sweeps_expected)
+{
+    return e->job->shared || sweeps_expected < 4 || pc_problem_add_shadow(e->job->problem);
+}
+
+/* Opens the next penalty, which is distant, or a stage on the way to it. A working set that is
+ * too small for its penalty would overfit, and then choose the wrong columns. */
+static bool open_distant(pc_engine *e)
+{
+    const double *scores = e->verifier.sweep.scores;
+    double from = e->scored_l1;
+    pc_penalty target = penalty_at(e, e->next);
+    if (!pc_list_candidates(&e->candidates, &e->set, (pc_forecast){scores, scores, from, 0},
+                            0.9 * target.l1))
+        return false;
+    bool crowded = pc_count_above(&e->candidates, target.l1) > quota(e);
+    double halvings = log2(from / max_real(target.l1, 1e-6 * from));
+    if (crowded && !consider_shadow(e, 2 + (int64_t)halvings))
+        return false;
+    /* The fuller the model, the more its columns change with the penalty. */
+    double fall = 4 * e->frontier.count > e->job->problem->design.n ? 0.65 : 0.5;
+    double l1 = min_real(pc_keep_best(&e->candidates, quota(e)), fall * from);
+    int64_t max_iter = pc_options_of(e)->max_iter;
+    bool hurried = (max_iter && 2 * e->staged_iterations >= max_iter) || e->stages == MOST_STAGES;
+    if (crowded && NEAR * l1 > target.l1 && !hurried)
+        pc_open_trial(e, -1, (pc_penalty){l1, target.l2});
+    else
+        pc_open_trial(e, e->next, target);
+    return true;
+}
+
+/* Opens the penalties that are near, if any. Correlations are piecewise linear in the penalty, so
+ * the last two sweeps foretell which columns will enter. */
+static bool open_near(pc_engine *e)
+{
+    double from = e->scored_l1;
+    int64_t most = min_int(e->open + stride(e), MOST_PROBES);
+    while (e->open < most && e->next < e->job->count && penalty_at(e, e->next).l1 >= NEAR * from)
+        pc_open_trial(e, e->next, penalty_at(e, e->next));
+    double lowest = e->trials[e->open - 1].penalty.l1;
+    double drop = max_real(from - lowest, 0);
+    pc_forecast forecast = {e->verifier.sweep.scores, e->verifier.sweep.scores, from, 0};
+    if (drop > 0 && e->earlier_l1 >= 0 && e->trials[0].setbacks == 0) {
+        forecast.earlier = e->earlier_scores;
+        forecast.ahead = min_real(max_real(drop / (e->earlier_l1 - from), -1), 3);
+    }
+    /* Many violators will unsettle the columns just behind them too. */
+    double unsettled =
+        min_real((double)e->verifier.violators / (1 + 0.2 * (double)e->frontier.count), 1);
+    double least = lowest - e->caution * drop - (0.005 + 0.05 * unsettled) * lowest;
+    if (!pc_list_candidates(&e->candidates, &e->set, forecast, max_real(least, 0.5 * lowest)))
+        return false;
+    pc_keep_best(&e->candidates, quota(e));
+    return true;
+}
+
+/* Leaves set->b non-zero in every slot that a stored point uses. */
+static void mark_slots_in_use(pc_engine *e)
+{
+    pc_set_load(&e->set, &e->frontier);
+    for (int64_t t = 0; t < e->open; t++)
+        for (int64_t k = 0; k < e->trials[t].point.count; k++)
+            e->set.b[e->set.slot_of[e->trials[t].point.columns[k]]] = 1;
+}
+
+static bool choose_columns(pc_engine *e)
+{
+    bool distant = e->open == 0 && penalty_at(e, e->next).l1 < NEAR * e->scored_l1;
+    mark_slots_in_use(e);
+    if (!consider_shadow(e, e->sweeps + (e->job->count - e->next) / 2) ||
+        !(distant ? open_distant(e) : open_near(e)))
+        return false;
+    /* On a path, an idle column has many more chances to be needed. */
+    double idle_below = (e->job->count > 1 ? 0.65 : 0.85) * e->scored_l1;
+    return (e->trials[0].setbacks > 0 ||
+            pc_evict(&e->candidates, &e->set, e->verifier.sweep.scores, idle_below)) &&
+           pc_admit(&e->set, &e->candidates, &e->added);
+}
+
+bool pc_plan_round(pc_engine *e)
+{
+    pc_working_set *set = &e->set;
+    e->added = 0;
+    if (!pc_set_is_complete(set) && wants_every_column(e) && !pc_admit_all(set, false))
+        return false;
+    if (pc_set_is_complete(set) || e->scored_l1 < 0) {
+        int64_t most = e->scored_l1 < 0 ? 1 : MOST_PROBES;
+        while (e->open < most && e->next < e->job->count)
+            pc_open_trial(e, e->next, penalty_at(e, e->next));
+    } else if (!choose_columns(e)) {
+        return false;
+    }
+    double since = pc_now();
+    bool ok = pc_set_select(set);
+    pc_charge(e->ctx, PHASE_SELECT, since);
+    return ok;
+}

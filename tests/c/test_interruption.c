@@ -1,0 +1,134 @@
+/* Fails each allocation in turn, and cancels at each progress report in turn. Every such call must
+ * end in its own error. Under the sanitizers this also shows that nothing leaks. */
+#include <math.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cmocka_all.h"
+#include "support.h"
+
+static atomic_long allocations_left = -1;
+
+/* NOLINTBEGIN: the linker chooses these names */
+void *__real_aligned_alloc(size_t alignment, size_t size);
+void *__real_realloc(void *old, size_t size);
+
+void *__wrap_aligned_alloc(size_t alignment, size_t size)
+{
+    return allocations_left-- == 0 ? NULL : __real_aligned_alloc(alignment, size);
+}
+
+void *__wrap_realloc(void *old, size_t size)
+{
+    return allocations_left-- == 0 ? NULL : __real_realloc(old, size);
+}
+/* NOLINTEND */
+
+enum { SCENARIOS = 9 };
+
+static dataset scenario_data(int scenario, pauca_matrix *X)
+{
+    seed_random((uint64_t)scenario);
+    const pauca_layout layouts[] = {PAUCA_ROW_MAJOR, PAUCA_ROW_MAJOR, PAUCA_CSR};
+    dataset data = scenario % 3 ? make_dataset(200, 12, 0.5, 0.6) : make_dataset(32, 1024, 0.5, 1);
+    *X = store_matrix(&data, layouts[scenario % 3], PAUCA_FLOAT32, PAUCA_INDEX64, true);
+    return data;
+}
+
+static pauca_status run(pauca_context *ctx, int scenario, const dataset *data,
+                        const pauca_matrix *X)
+{
+    static double coef[2 * 1024];
+    static int64_t groups[200];
+    for (int64_t i = 0; i < data->n; i++)
+        groups[i] = i / 3;
+    pauca_lasso_options options;
+    pauca_lasso_options_init(&options);
+    options.sample_weight = data->X;
+    options.penalty_factor = scenario % 3 ? data->X + data->n : NULL;
+    pauca_grid grid = {sizeof grid, 10, NULL, 0.05};
+    pauca_cv_options cv_options;
+    pauca_cv_options_init(&cv_options);
+    cv_options.folds = 2;
+    cv_options.groups = groups;
+    pauca_report reports[2] = {{.size = sizeof *reports}, {.size = sizeof *reports}};
+    pauca_path *path = NULL;
+    pauca_cv *cv = NULL;
+    pauca_status status = PAUCA_OK;
+    if (scenario < 3)
+        status = pauca_lasso_multi(ctx, X, data->X, 2, 0.1, &options, coef, reports);
+    else if (scenario < 6)
+        status = pauca_lasso_path(ctx, X, data->y, &grid, &options, &path);
+    else
+        status = pauca_lasso_cv(ctx, X, data->y, &grid, &cv_options, &options, coef, reports, &cv);
+    assert_true(status == PAUCA_OK || (!path && !cv));
+    pauca_path_destroy(path);
+    pauca_cv_destroy(cv);
+    return status;
+}
+
+static void any_allocation_may_fail(void **state)
+{
+    (void)state;
+    for (int scenario = 0; scenario < SCENARIOS; scenario++) {
+        pauca_matrix X;
+        dataset data = scenario_data(scenario, &X);
+        pauca_context *ctx = pauca_context_create();
+        long failing = 0;
+        for (;; failing++) {
+            allocations_left = failing;
+            pauca_status status = run(ctx, scenario, &data, &X);
+            if (atomic_exchange(&allocations_left, -1) >= 0) {
+                assert_int_equal(status, PAUCA_OK);
+                break;
+            }
+            assert_int_equal(status, PAUCA_OUT_OF_MEMORY);
+            assert_non_null(strstr(pauca_context_error(ctx), "out of memory"));
+        }
+        assert_at_most(20, failing);
+        pauca_context_destroy(ctx);
+        free_matrix(&X);
+        free_dataset(&data);
+    }
+}
+
+static bool count_down(const pauca_progress *progress, void *user)
+{
+    long *reports_left = user;
+    assert_true(*reports_left >= 0); /* nothing follows a cancellation */
+    assert_in_range(progress->done, 0, progress->total);
+    assert_true(isnan(progress->gap) ||
+                (progress->gap >= 0 && progress->gap <= progress->objective));
+    return (*reports_left)-- > 0;
+}
+
+static void any_report_may_cancel(void **state)
+{
+    (void)state;
+    for (int scenario = 0; scenario < SCENARIOS; scenario++) {
+        pauca_matrix X;
+        dataset data = scenario_data(scenario, &X);
+        pauca_context *ctx = pauca_context_create();
+        pauca_context_set_threads(ctx, 1);
+        long reports_left = -1;
+        pauca_context_set_progress(ctx, count_down, &reports_left);
+        long cancelling = 0;
+        for (; reports_left < 0; cancelling++) {
+            reports_left = cancelling;
+            pauca_status status = run(ctx, scenario, &data, &X);
+            assert_int_equal(status, reports_left < 0 ? PAUCA_CANCELLED : PAUCA_OK);
+        }
+        assert_at_most(3, cancelling);
+        pauca_context_destroy(ctx);
+        free_matrix(&X);
+        free_dataset(&data);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(any_allocation_may_fail),
+                                       cmocka_unit_test(any_report_may_cancel)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

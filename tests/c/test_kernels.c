@@ -1,0 +1,277 @@
+/* Every kernel table that this processor runs, against plain loops in long double, at every tail
+ * length. Arrays are allocated to their exact size, so a sanitizer sees any overrun. */
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "kernel/kernel.h"
+#include "support.h"
+
+typedef long double wide;
+enum { MOST = 20 };
+
+static const pc_kernels *kernel;
+static pauca_type type;
+static long passed, failed;
+
+static void check(const char *what, int64_t n, double got, wide expected, wide size)
+{
+    if (fabsl(got - expected) <= 2e-15L * size) {
+        passed++;
+    } else if (failed++ < 20) {
+        printf("%s %s, type %d, length %ld: %.17g, not %.17Lg\n", kernel->name, what, (int)type,
+               (long)n, got, expected);
+    }
+}
+
+/* The elements start one past the allocation's, so that they are not aligned. */
+static void *random_elements(pauca_type of, int64_t count)
+{
+    char *array = zeros(count + 1, (size_t)pc_type_size(of));
+    for (int64_t i = 1; i <= count; i++)
+        put_element(of, array, i, 255.9 * random_uniform() - (of == PAUCA_UINT8 ? 0 : 128));
+    return array + pc_type_size(of);
+}
+
+static void free_elements(pauca_type of, const void *array)
+{
+    free((char *)array - pc_type_size(of));
+}
+
+static double *random_doubles(int64_t count)
+{
+    return random_elements(PAUCA_FLOAT64, count);
+}
+
+static void test_column(int64_t n, bool weighted)
+{
+    double *root = random_doubles(n);
+    double *v = random_doubles(n);
+    double *sum = zeros(n, sizeof *sum);
+    double *scaled = zeros(n, sizeof *scaled);
+    pc_column x = {type, random_elements(type, n), 3.25, weighted ? root : NULL};
+    for (int64_t i = 0; i < n; i++)
+        sum[i] = scaled[i] = v[i];
+    kernel->axpy(n, -0.7, &x, sum);
+    kernel->scale(n, -0.7, &x, scaled);
+    wide dot = 0;
+    wide size = 0;
+    for (int64_t i = 0; i < n; i++) {
+        wide element = ((wide)pc_element(type, x.values, i) - x.centre) * (weighted ? root[i] : 1);
+        dot += element * v[i];
+        size += fabsl(element * v[i]);
+        check("axpy", n, sum[i], v[i] - 0.7 * element, fabs(v[i]) + fabsl(element));
+        check("scale", n, scaled[i], -0.7 * element, fabsl(element));
+    }
+    check("dot", n, kernel->dot(n, &x, v), dot, size);
+    free_elements(type, x.values);
+    free_elements(PAUCA_FLOAT64, root);
+    free_elements(PAUCA_FLOAT64, v);
+    free(sum);
+    free(scaled);
+}
+
+static void test_products(int64_t n, int64_t a_count, int64_t b_count, bool centred)
+{
+    const void *a_values[MOST];
+    const double *B[MOST];
+    for (int64_t k = 0; k < MOST; k++) {
+        a_values[k] = random_elements(type, n);
+        B[k] = random_doubles(n);
+    }
+    double *centres = random_doubles(a_count);
+    double *coef = random_doubles(a_count * b_count);
+    const double *origin = centred ? B[0] : NULL;
+    pc_vectors A = {type, a_count, a_values, centred ? centres : NULL};
+    double *crossed = zeros(a_count * b_count, sizeof *crossed);
+    double *combined = zeros(n * b_count, sizeof *combined);
+    for (int repeat = 0; repeat < 2; repeat++) { /* both must add to their output */
+        kernel->cross(n, &A, B, b_count, -1, crossed, 1, a_count);
+        kernel->combine(n, &A, origin, coef, b_count, combined, n);
+    }
+    for (int64_t b = 0; b < b_count; b++) {
+        wide dots[MOST] = {0};
+        for (int64_t i = 0; i < n; i++) {
+            wide sum = 0;
+            for (int64_t a = 0; a < a_count; a++) {
+                wide x = (wide)pc_element(type, a_values[a], i) - (centred ? centres[a] : 0);
+                dots[a] += x * B[b][i];
+                sum += coef[a * b_count + b] * (x - (origin ? origin[i] : 0));
+            }
+            check("combine", n, combined[b * n + i], 2 * sum, 4e4L * a_count);
+        }
+        for (int64_t a = 0; a < a_count; a++)
+            check("cross", n, crossed[b * a_count + a], -2 * dots[a], 4e4L * n);
+    }
+    for (int64_t k = 0; k < MOST; k++) {
+        free_elements(type, a_values[k]);
+        free_elements(PAUCA_FLOAT64, B[k]);
+    }
+    free_elements(PAUCA_FLOAT64, centres);
+    free_elements(PAUCA_FLOAT64, coef);
+    free(crossed);
+    free(combined);
+}
+
+static pc_block random_block(int64_t rows, int64_t cols, bool row_major)
+{
+    int64_t stride = (row_major ? cols : rows) + 1;
+    void *values = random_elements(type, stride * (row_major ? rows : cols) - 1);
+    return (pc_block){type, row_major, values, rows, cols, stride};
+}
+
+static double block_element(const pc_block *X, int64_t i, int64_t j)
+{
+    return pc_element(X->type, X->values, X->row_major ? i * X->stride + j : j * X->stride + i);
+}
+
+static void test_moments(const pc_block *X, bool weighted)
+{
+    int64_t n = X->rows;
+    int64_t p = X->cols;
+    double *shift = random_doubles(p);
+    double *w = random_doubles(n);
+    double *v = random_doubles(n);
+    double *out = random_doubles(5 * p);
+    kernel->moments(X, shift, weighted ? w : NULL, v,
+                    &(pc_moments){out, out + p, out + 2 * p, out + 3 * p, out + 4 * p});
+    for (int64_t j = 0; j < p; j++) {
+        wide expected[5] = {0, 0, 0, INFINITY, -INFINITY};
+        for (int64_t i = 0; i < n; i++) {
+            wide x = block_element(X, i, j);
+            wide d = x - shift[j];
+            expected[0] += (weighted ? w[i] : 1) * d;
+            expected[1] += (weighted ? w[i] : 1) * d * d;
+            expected[2] += v[i] * d;
+            expected[3] = fminl(expected[3], x);
+            expected[4] = fmaxl(expected[4], x);
+        }
+        const wide sizes[5] = {2e4L * n, 5e6L * n, 2e4L * n, 0, 0};
+        for (int64_t k = 0; k < 5; k++)
+            check("moments", n, out[k * p + j], expected[k], sizes[k]);
+    }
+    free_elements(PAUCA_FLOAT64, shift);
+    free_elements(PAUCA_FLOAT64, w);
+    free_elements(PAUCA_FLOAT64, v);
+    free_elements(PAUCA_FLOAT64, out);
+}
+
+static void test_quantised(const pc_block *X)
+{
+    int64_t quads = (X->rows + 3) / 4;
+    int64_t panel_bytes = quads * PANEL_QUAD_BYTES;
+    uint8_t *panels = zeros((X->cols + PANEL_COLS - 1) / PANEL_COLS * panel_bytes, 1);
+    int8_t *digits = zeros(8 * quads, 1);
+    double *low = zeros(3 * X->cols, sizeof *low);
+    double *inverse = low + X->cols;
+    double *error = inverse + X->cols;
+    for (int64_t j = 0; j < X->cols; j++) {
+        low[j] = (type == PAUCA_UINT8 ? 0 : -128) - 0.01 * random_uniform();
+        inverse[j] = 0.99 - 0.01 * random_uniform();
+    }
+    /* The extreme digits are the ones that could saturate. */
+    for (int64_t i = 0; i < 8 * quads; i++)
+        digits[i] = (int8_t)(i < 4 ? -DIGIT_LIMIT : random_below(DIGIT_BASE + 1) - DIGIT_LIMIT);
+    kernel->quantise(X, low, inverse, panels, error);
+    double dots[PANEL_COLS];
+    for (int64_t j = 0; j < X->cols; j++) {
+        if (j % PANEL_COLS == 0)
+            kernel->panel_dots(quads, panels + j / PANEL_COLS * panel_bytes, digits,
+                               digits + 4 * quads, dots);
+        wide dot = 0;
+        wide squares = 0;
+        for (int64_t i = 0; i < X->rows; i++) {
+            wide level = ((wide)block_element(X, i, j) - low[j]) * inverse[j];
+            dot += roundl(level) * (DIGIT_BASE * digits[i] + digits[4 * quads + i]);
+            squares += (level - roundl(level)) * (level - roundl(level));
+        }
+        check("panel_dots", X->rows, dots[j % PANEL_COLS], dot, 0);
+        check("quantise", X->rows, error[j], squares, 100.0L * X->rows);
+    }
+    free(panels);
+    free(digits);
+    free(low);
+}
+
+static void test_sparse(int64_t width)
+{
+    enum { ROWS = 30, COLS = 12 };
+    int64_t starts[COLS + 1] = {0};
+    int32_t indices[COLS * COLS];
+    for (int64_t j = 0; j < COLS; j++) {
+        starts[j + 1] = starts[j] + j;
+        for (int64_t k = starts[j]; k < starts[j + 1]; k++)
+            indices[k] = (int32_t)random_below(ROWS);
+    }
+    double *values = random_doubles(starts[COLS]);
+    double *V = random_doubles(ROWS * width + 8);
+    double *out = random_doubles(COLS * width);
+    kernel->sparse_dots(&(pc_csc){ROWS, COLS, starts, indices, values}, V, width, out, COLS);
+    for (int64_t t = 0; t < width; t++) {
+        for (int64_t j = 0; j < COLS; j++) {
+            wide dot = 0;
+            for (int64_t k = starts[j]; k < starts[j + 1]; k++)
+                dot += (wide)values[k] * V[indices[k] * width + t];
+            check("sparse_dots", j, out[t * COLS + j], dot, 1e4L * j);
+        }
+    }
+    free_elements(PAUCA_FLOAT64, values);
+    free_elements(PAUCA_FLOAT64, V);
+    free_elements(PAUCA_FLOAT64, out);
+}
+
+static void test_rotations(int64_t from, int64_t end)
+{
+    double *rows[ROTATED_ROWS + 1];
+    wide expected[ROTATED_ROWS][40];
+    double *rotations = zeros(2 * end, sizeof *rotations);
+    double *carried = random_doubles(ROTATED_ROWS);
+    for (int64_t c = 0; c < end; c++) {
+        rotations[2 * c] = cos((double)c);
+        rotations[2 * c + 1] = sin((double)c);
+    }
+    for (int k = 0; k <= ROTATED_ROWS; k++)
+        rows[k] = random_doubles(end + 1);
+    for (int k = 0; k < ROTATED_ROWS; k++) {
+        wide carry = carried[k];
+        for (int64_t c = from; c < end; c++) {
+            wide next = rows[k + 1][c + 1];
+            expected[k][c] = rotations[2 * c] * carry + rotations[2 * c + 1] * next;
+            carry = rotations[2 * c] * next - rotations[2 * c + 1] * carry;
+        }
+        expected[k][end] = carry;
+    }
+    kernel->rotate(rows, from, end, rotations, carried);
+    for (int k = 0; k < ROTATED_ROWS; k++)
+        for (int64_t c = from; c <= end; c++)
+            check("rotate", end - from, c < end ? rows[k][c] : carried[k], expected[k][c], 500);
+    for (int k = 0; k <= ROTATED_ROWS; k++)
+        free_elements(PAUCA_FLOAT64, rows[k]);
+    free_elements(PAUCA_FLOAT64, carried);
+    free(rotations);
+}
+
+int main(void)
+{
+    for (int index = 0; (kernel = pc_supported_kernel(index)); index++) {
+        printf("testing the %s kernels\n", kernel->name);
+        for (int64_t width = 1; width <= 8; width *= 2)
+            test_sparse(width);
+        for (int64_t from = 0; from < 8; from++)
+            test_rotations(from, from + 8 * (1 + from % 4));
+        for (type = PAUCA_FLOAT64; type <= PAUCA_INT8; type++) {
+            for (int64_t k = 0; k < 100; k++) {
+                int64_t n = 1 + k / 2;
+                bool odd = k % 2;
+                test_column(n, odd);
+                test_products(n, 1 + random_below(MOST), 1 + random_below(MOST), odd);
+                pc_block X = random_block(n, 1 + random_below(k % 5 ? 20 : 140), odd);
+                test_moments(&X, random_below(2));
+                test_quantised(&X);
+                free_elements(type, X.values);
+            }
+        }
+    }
+    printf("%ld passed, %ld failed\n", passed, failed);
+    return failed != 0;
+}
