@@ -187,7 +187,8 @@ static bool cross_validate(pc_model *model, void *arg)
         if (!pc_fill_grid(model, &call->grid, call->options.l1_ratios[k],
                           cv->alphas + k * cv->count))
             return false;
-    bool share_gram = !model->source.is_sparse && pc_full_gram_pays(&model->problem, 2 * cv->count);
+    bool share_gram =
+        !model->source.is_sparse && pc_full_gram_pays(&model->problem, (double)cv->count);
     return (share_gram ? pc_gram_of_all(&model->problem.design, &call->gram)
                        : pc_problem_add_shadow(&model->problem)) &&
            pc_parallel_jobs(call->request.ctx, cv->ratios * cv->folds, run_fold, call) &&

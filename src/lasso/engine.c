@@ -45,7 +45,7 @@ static bool solve_trial(pc_engine *e, pc_trial *trial)
     double l1 = trial->penalty.l1;
     bool fresh = trial->point.count < 0;
     int64_t later = e->job->count - 1 - (trial->index < 0 ? e->next : trial->index);
-    pc_outlook outlook = {later + (pc_set_is_complete(set) ? 1 : 3), trial->by_columns, NULL};
+    pc_outlook outlook = {later + (pc_set_is_complete(set) ? 1 : 2), trial->by_columns, NULL};
     if (fresh && !extrapolate(e, l1, &outlook.trend))
         return false;
     pc_set_load(set, fresh ? &e->frontier : &trial->point);
@@ -114,7 +114,7 @@ static bool settle_trials(pc_engine *e, const double *earlier_gaps,
         e->trials[kept++] = trial;
     }
     e->open = kept;
-    pc_adjust_caution(e, missed);
+    pc_review_round(e, missed);
     return true;
 }
 
@@ -155,7 +155,7 @@ static bool start_cold(pc_engine *e)
         if (!pc_set_select(&e->set) || !solve_trial(e, trial) ||
             !pc_verify(&e->verifier, &e->set, trial, 1))
             return false;
-        e->open = 0;
+        e->open = e->stages = 0;
     }
     const double *scores = e->verifier.sweep.scores;
     e->scored_l1 = 0;

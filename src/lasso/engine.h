@@ -16,8 +16,8 @@ typedef struct {
 
 bool pc_solve(const pc_job *job, pc_solution *solutions);
 
-/* Whether a Gram matrix of every column costs less than the sweeps for so many penalties. */
-bool pc_full_gram_pays(const pc_problem *problem, int64_t penalties);
+/* Whether a Gram matrix of every column costs less than so many sweeps. */
+bool pc_full_gram_pays(const pc_problem *problem, double sweeps);
 
 /* The least alpha * l1_ratio that keeps every penalised column out. */
 bool pc_largest_l1(pc_problem *problem, const pc_response *response, double *l1);

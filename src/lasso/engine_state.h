@@ -28,7 +28,8 @@ typedef struct {
     double *earlier_scores; /* at the penalty before that */
     double earlier_l1;
     double caution; /* how far below the penalty to take candidates, in steps of the penalty */
-    int64_t added;  /* in this round */
+    int64_t added, support_before; /* in this round */
+    bool fruitful;                 /* nearly all the columns last added have entered */
     int64_t sweeps;
 } pc_engine;
 
@@ -43,6 +44,6 @@ void pc_open_trial(pc_engine *e, int64_t index, pc_penalty penalty);
 bool pc_plan_round(pc_engine *e);
 
 /* `missed` says that the round's working set lacked a column. */
-void pc_adjust_caution(pc_engine *e, bool missed);
+void pc_review_round(pc_engine *e, bool missed);
 
 #endif

@@ -86,8 +86,13 @@ static void precondition(const pc_face *face, const pc_cholesky *factor, const d
     COPY(z, x, face->count);
     if (factor)
         pc_cholesky_solve(factor, z);
-    for (int64_t i = 0; !factor && set->ridge > 0 && i < face->count; i++)
-        z[i] /= 1 + set->l2[face->slots[i]];
+    /* With more columns than rows, dividing by the ridge alone leaves the identity plus a matrix of
+     * rank n, which takes at most n steps. */
+    bool wide = face->count > set->problem->design.n;
+    for (int64_t i = 0; !factor && set->ridge > 0 && i < face->count; i++) {
+        double l2 = set->l2[face->slots[i]];
+        z[i] /= wide && l2 > 0 ? l2 + 1e-12 : l2 + 1;
+    }
 }
 
 /* Whether following x would bring a coefficient to zero, other than by rounding. */

@@ -5,7 +5,7 @@
 
 /* Penalties closer than this ratio have similar solutions. */
 static const double NEAR = 0.7;
-static const double STAGE_TOL = 1e-2;
+static const double STAGE_TOL = 0.1;
 enum { MOST_STAGES = 30, STAGE_ITERATIONS = 20 };
 
 static pc_penalty penalty_at(const pc_engine *e, int64_t index)
@@ -39,7 +39,10 @@ static int64_t quota(const pc_engine *e)
     double sweep = pc_sweep_cost(&e->verifier.sweep, e->job->problem);
     double balanced =
         max_real(sqrt(sweep / (subset->pair_cost + 2)), sweep / (15 * subset->column_cost));
-    return (int64_t)max_real(max_real(1.2 * balanced, 32), 0.4 * (double)e->frontier.count);
+    double support = (double)e->frontier.count;
+    double room = 0.25 * ((double)subset->design->n - support);
+    double growth = max_real(0.35 * support, e->fruitful ? min_real(1.2 * support, room) : 0);
+    return (int64_t)max_real(max_real(1.2 * balanced, 32), growth);
 }
 
 static double verifying_cost(const pc_engine *e)
@@ -55,9 +58,11 @@ static int64_t stride(const pc_engine *e)
 }
 
 /* Spare columns are worth their price as long as it is below that of the rounds they save. */
-void pc_adjust_caution(pc_engine *e, bool missed)
+void pc_review_round(pc_engine *e, bool missed)
 {
     const pc_subset *subset = &e->set.subset;
+    if (e->added > 0)
+        e->fruitful = 8 * (e->frontier.count - e->support_before) > 7 * e->added;
     double price = e->set.gram.count == e->set.count
                        ? (subset->pair_cost + 4) * (double)e->set.count
                        : 10 * subset->column_cost;
@@ -66,22 +71,34 @@ void pc_adjust_caution(pc_engine *e, bool missed)
     e->caution = min_real(max_real(e->caution, 0.05), 2);
 }
 
-bool pc_full_gram_pays(const pc_problem *problem, int64_t penalties)
+bool pc_full_gram_pays(const pc_problem *problem, double sweeps)
 {
     const pc_design *design = &problem->design;
     double p = (double)problem->eligible;
-    double sweeps = 0.5 * (double)penalties * pc_design_cost(design);
     return problem->eligible <= design->n && !problem->request->descent_only &&
-           (0.5 * design->storage->pair_cost(design) + 2) * p * p < sweeps;
+           (0.5 * design->storage->pair_cost(design) + 2) * p * p < sweeps * pc_design_cost(design);
 }
 
 static bool wants_every_column(const pc_engine *e)
 {
     const pc_problem *problem = e->job->problem;
-    bool no_sparsity =
-        penalty_at(e, min_int(e->next, e->job->count - 1)).l1 == 0 && !e->set.positive;
-    return no_sparsity || 4 * e->set.count > 3 * problem->eligible ||
-           pc_full_gram_pays(problem, e->job->count - e->next);
+    const pc_design *design = &problem->design;
+    double last_l1 = penalty_at(e, e->job->count - 1).l1;
+    double next_l1 = penalty_at(e, min_int(e->next, e->job->count - 1)).l1;
+    if ((next_l1 == 0 && !e->set.positive) || 4 * e->set.gram.count > 3 * problem->eligible)
+        return true;
+    if (problem->eligible > design->n || e->scored_l1 < 0)
+        return false;
+    int64_t wanted = 0;
+    for (int64_t j = 0; j < design->p; j++)
+        wanted += e->verifier.sweep.scores[j] > last_l1;
+    bool most = 5 * wanted > 3 * problem->eligible;
+    double left = (double)(e->job->count - e->next);
+    /* Scores foretell the end of a path only once the strong effects have been fitted. */
+    if (most && left >= 10 && e->scored_l1 < 0.1 * penalty_at(e, 0).l1)
+        return true;
+    double gathers = !design->X->is_sparse && design->X->dense.row_major ? 2.5 : 1;
+    return pc_full_gram_pays(problem, 0.5 * left + gathers * (most ? 5 : 1.5));
 }
 
 /* A shadow costs between two and three sweeps to build. */
@@ -98,9 +115,13 @@ static bool open_distant(pc_engine *e)
     double from = e->scored_l1;
     pc_penalty target = penalty_at(e, e->next);
     if (!pc_list_candidates(&e->candidates, &e->set, (pc_forecast){scores, scores, from, 0},
-                            0.9 * target.l1))
+                            0.94 * target.l1))
         return false;
-    bool crowded = pc_count_above(&e->candidates, target.l1) > quota(e);
+    int64_t violators = pc_count_above(&e->candidates, target.l1);
+    /* Descent pays for every digit, so it should not finish on a set that is sure to change. */
+    bool premature = e->set.known == 0 && e->restricted.cost > verifying_cost(e) &&
+                     20 * violators > e->frontier.count;
+    bool crowded = violators > quota(e) || premature;
     double halvings = log2(from / max_real(target.l1, 1e-6 * from));
     if (crowded && !consider_shadow(e, 2 + (int64_t)halvings))
         return false;
@@ -109,8 +130,8 @@ static bool open_distant(pc_engine *e)
     double l1 = min_real(pc_keep_best(&e->candidates, quota(e)), fall * from);
     int64_t max_iter = pc_options_of(e)->max_iter;
     bool hurried = (max_iter && 2 * e->staged_iterations >= max_iter) || e->stages == MOST_STAGES;
-    if (crowded && NEAR * l1 > target.l1 && !hurried)
-        pc_open_trial(e, -1, (pc_penalty){l1, target.l2});
+    if (crowded && !hurried)
+        pc_open_trial(e, -1, (pc_penalty){NEAR * l1 > target.l1 ? l1 : target.l1, target.l2});
     else
         pc_open_trial(e, e->next, target);
     return true;
@@ -152,7 +173,8 @@ static void mark_slots_in_use(pc_engine *e)
 
 static bool choose_columns(pc_engine *e)
 {
-    bool distant = e->open == 0 && penalty_at(e, e->next).l1 < NEAR * e->scored_l1;
+    bool distant =
+        e->open == 0 && (e->stages > 0 || penalty_at(e, e->next).l1 < NEAR * e->scored_l1);
     mark_slots_in_use(e);
     if (!consider_shadow(e, e->sweeps + (e->job->count - e->next) / 2) ||
         !(distant ? open_distant(e) : open_near(e)))
@@ -168,6 +190,7 @@ bool pc_plan_round(pc_engine *e)
 {
     pc_working_set *set = &e->set;
     e->added = 0;
+    e->support_before = e->frontier.count;
     if (!pc_set_is_complete(set) && wants_every_column(e) && !pc_admit_all(set, false))
         return false;
     if (pc_set_is_complete(set) || e->scored_l1 < 0) {

@@ -23,6 +23,11 @@ static double squared(double x)
     return x * x;
 }
 
+static double factor_cost(double k)
+{
+    return (k / 200 + 2) * k * k;
+}
+
 static costs estimate(const pc_working_set *set, pc_outlook outlook)
 {
     const pc_design *design = &set->problem->design;
@@ -33,23 +38,26 @@ static costs estimate(const pc_working_set *set, pc_outlook outlook)
     bool complete = pc_set_is_complete(set);
     double k = min_real(support + (complete && support > 0 ? 0.1 : 0.4) * (m - support),
                         set->ridge > 0 ? m : (double)design->n);
-    double horizon =
-        complete ? (double)outlook.solves_left : min_real((double)outlook.solves_left, 8);
+    double horizon = min_real((double)outlook.solves_left, complete ? 100 : 8);
+    /* A set that may still grow will go on costing a share of its set-up at every solve. */
+    double growth = complete ? 0 : 0.1;
 
-    double gram = (0.5 * set->subset.pair_cost + ENTRY_COST) *
-                  (squared(m) - squared((double)set->gram.count)) / horizon;
-    /* Memory past a tenth of X's is spent only where descent is far slower. */
-    if (12 * squared(m) > max_real(64e6, pc_matrix_cost(&set->problem->request->X) * 5))
-        gram *= 4;
+    double whole_gram = (0.5 * set->subset.pair_cost + ENTRY_COST) * squared(m);
+    double gram = whole_gram * ((1 - squared((double)set->gram.count / m)) / horizon + growth);
+    /* Memory past a tenth of a wide X's is spent only where descent is far slower. */
+    if (design->p > 2 * design->n &&
+        12 * squared(m) > max_real(64e6, pc_matrix_cost(&set->problem->request->X) * 5))
+        gram *= 3;
     if (m > MOST_GRAM_SLOTS || set->problem->request->descent_only)
         gram = INFINITY;
     double factored = set->factor_ridge == set->ridge ? min_real((double)set->factor.count, k) : 0;
-    double factor =
-        (k * k * k - factored * factored * factored) / 200 + 2 * (k * k - squared(factored));
+    double factor = set->ridge > 0
+                        ? factor_cost(k)
+                        : (factor_cost(k) - factor_cost(factored)) / horizon + 0.2 * factor_cost(k);
 
-    costs c = {{0, gram, gram + factor / (set->ridge > 0 ? 1 : horizon)},
+    costs c = {{0, gram, gram + factor},
                {set->subset.column_cost * (k + 0.1 * m), k * (0.1 * m + 15),
-                0.7 * k * k + 0.3 * m * min_real(k, m - k) + 100 * m}};
+                0.5 * k * k + 0.3 * m * min_real(k, m - k) + 100 * m}};
     return c;
 }
 
@@ -59,7 +67,7 @@ static double expected_passes(const pc_restricted *history, const pc_working_set
 {
     double crowding = min_real((double)set->count / (double)set->problem->design.n, 1);
     return digits *
-           (history->passes_per_digit > 0 ? history->passes_per_digit : 1.5 + 6 * crowding);
+           (history->passes_per_digit > 0 ? history->passes_per_digit : 1.3 + 5 * crowding);
 }
 
 static bool run(pc_restricted *history, pc_working_set *set, method chosen, bool by_columns,
@@ -85,7 +93,7 @@ bool pc_solve_restricted(pc_restricted *history, pc_working_set *set, pc_outlook
 {
     if (set->count == 0)
         return true;
-    double digits = -log10(min_real(max_real(goal->tol, 1e-14), 0.1));
+    double digits = 1 - log10(min_real(max_real(goal->tol, 1e-14), 0.1));
     for (bool finished = false; !finished; outlook.trend = NULL) {
         costs c = estimate(set, outlook);
         double passes = expected_passes(history, set, digits);

@@ -3,17 +3,20 @@
 #include "core/numbers.h"
 #include "matrix/dense.h"
 
-static const double LEAST_BYTES = 12e6;
-/* Of X's size in double. A wide X needs room for its shadow too. */
+static const double LEAST_BYTES = 10e6;
+/* Of X's size in double. Only a wide X is sure to have most of its columns idle. */
 static const double WIDE_SHARE = 0.07;
-static const double TALL_SHARE = 0.25;
+static const double OTHER_SHARE = 0.9;
+static const double MOST_OTHER_BYTES = 1e9;
 enum { FETCHES_KEPT = 2 };
 
 static bool create(pc_column_cache *cache, const pc_design *design)
 {
     pauca_context *ctx = design->ctx;
-    double share = design->n > 2 * design->p ? TALL_SHARE : WIDE_SHARE;
-    double budget = max_real(LEAST_BYTES, share * 8 * (double)design->n * (double)design->p);
+    double bytes = 8 * (double)design->n * (double)design->p;
+    double budget = max_real(LEAST_BYTES, WIDE_SHARE * bytes);
+    if (design->p <= 2 * design->n)
+        budget = max_real(budget, min_real(OTHER_SHARE * bytes, MOST_OTHER_BYTES));
     cache->column_bytes = design->step * pc_type_size(design->X->dense.type);
     int64_t capacity = min_int(design->p, (int64_t)(budget / (double)cache->column_bytes));
     cache->capacity = capacity;
@@ -44,6 +47,9 @@ static int64_t free_entry(pc_column_cache *cache, int64_t *cursor)
 bool pc_cache_fetch(pc_column_cache *cache, const pc_design *design, const int64_t *columns,
                     int64_t count)
 {
+    /* A first request for nearly every column is for one pass, to form their Gram matrix. */
+    if (!cache->entry_of && (count == 0 || (4 * count > 3 * design->p && design->n > 4096)))
+        return true;
     if (!cache->entry_of && !create(cache, design))
         return false;
     cache->fetches++;

@@ -30,7 +30,7 @@ bool pc_dense_select(pc_subset *subset)
 {
     const pc_design *design = subset->design;
     double n = (double)design->n;
-    subset->column_cost = 0.2 * n + 25;
+    subset->column_cost = 0.3 * n + 25;
     subset->pair_cost = design->storage->pair_cost(design);
     subset->panel_first = -1;
     if (!design->X->dense.row_major && !design->rows)
@@ -258,10 +258,11 @@ bool pc_dense_add(pc_subset *subset, pc_positions list, const double *coef, int6
                          (size_t)(count * (job.share + 8)) * sizeof(double), add_task, &job);
 }
 
-/* A task takes `width` new columns against `height` earlier ones. */
+/* A task takes `width` new columns against `height` earlier ones. If that makes too few tasks, the
+ * rows are split into parts too, each with a G of its own. */
 typedef struct {
     slab slab;
-    int64_t first, width, height, bands, blocks, chunk;
+    int64_t first, width, height, bands, blocks, parts, chunk;
     double *G;
     int64_t step;
 } gram_job;
@@ -286,6 +287,9 @@ static void gram_task(void *arg, int64_t task, void *scratch)
 {
     const gram_job *job = arg;
     const slab *s = &job->slab;
+    int64_t part = task % job->parts;
+    double *G = job->G + part * s->list.count * job->step;
+    task /= job->parts;
     /* The last blocks have the most work, so they go first. */
     int64_t b_first = job->first + (job->blocks - 1 - task / job->bands) * job->width;
     int64_t b_end = min_int(b_first + job->width, s->list.count);
@@ -293,7 +297,9 @@ static void gram_task(void *arg, int64_t task, void *scratch)
     int64_t a_end = min_int(a_first + job->height, b_end);
     double *a_memory = (double *)scratch + job->width * (job->chunk + 8);
 
-    for (int64_t i = 0; a_first < a_end && i < s->rows; i += job->chunk) {
+    int64_t part_rows = round_up(divide_up(s->rows, job->parts), job->chunk);
+    int64_t end = min_int((part + 1) * part_rows, s->rows);
+    for (int64_t i = part * part_rows; a_first < a_end && i < end; i += job->chunk) {
         int64_t rows = min_int(job->chunk, s->rows - i);
         const double *B[MOST_GRAM_WIDTH];
         load_columns(job, b_first, b_end, i, rows, scratch, B);
@@ -308,7 +314,7 @@ static void gram_task(void *arg, int64_t task, void *scratch)
             int64_t below_diagonal = max_int(a - b_first, 0) / 4 * 4;
             pc_kernel()->cross(rows, &(pc_vectors){PAUCA_FLOAT64, count, values, NULL},
                                B + below_diagonal, b_end - b_first - below_diagonal, 1,
-                               job->G + a * job->step + b_first + below_diagonal, job->step, 1);
+                               G + a * job->step + b_first + below_diagonal, job->step, 1);
         }
     }
 }
@@ -320,13 +326,26 @@ bool pc_dense_gram(pc_subset *subset, int64_t first, double *G, int64_t step)
     if (!open_slabs(&job.slab, subset, (pc_positions){count, NULL}, true))
         return false;
     int64_t added = count - first;
-    int64_t widest = count > 192 ? MOST_GRAM_WIDTH : 24;
+    job.parts =
+        count <= 2 * MOST_GRAM_WIDTH ? min_int(divide_up(job.slab.most_rows, 2 * CHUNK), 4) : 1;
+    int64_t widest = count > 2 * MOST_GRAM_WIDTH || job.parts > 1 ? MOST_GRAM_WIDTH : 24;
     job.width = round_up(divide_up(added, divide_up(added, widest)), 12);
     job.blocks = divide_up(added, job.width);
-    job.height = round_up(max_int(divide_up(count, divide_up(8, job.blocks)), 96), 12);
+    job.height = round_up(max_int(divide_up(count, divide_up(8, job.blocks * job.parts)), 96), 12);
     job.bands = divide_up(count, job.height);
     job.chunk = min_int(CHUNK, round_up(job.slab.most_rows, 8));
     size_t scratch = (size_t)((job.width + GRAM_GROUP) * (job.chunk + 8)) * sizeof(double);
-    return for_each_slab(&job.slab, job.blocks * job.bands, 0.02 * (double)(added * count), scratch,
-                         gram_task, &job);
+    if (job.parts > 1) {
+        job.step = count;
+        if (!NEW_ZEROS(subset->design->ctx, job.G, job.parts * count * count))
+            return false;
+    }
+    bool ok = for_each_slab(&job.slab, job.blocks * job.bands * job.parts,
+                            0.02 * (double)(added * count), scratch, gram_task, &job);
+    if (job.parts > 1) {
+        for (int64_t row = 0; row < job.parts * count; row++)
+            pc_axpy(added, 1, job.G + row * count + first, G + row % count * step + first);
+        free(job.G);
+    }
+    return ok;
 }

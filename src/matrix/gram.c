@@ -12,17 +12,20 @@ static int64_t step_for(int64_t count)
     return round_up(count, 16) + 8;
 }
 
-/* Rows stay close together within a generous allocation, whose untouched pages cost nothing. */
-static bool make_room(pauca_context *ctx, pc_gram *gram, int64_t count, int64_t most)
+/* Rows stay close together within a generous allocation, whose untouched pages cost nothing.
+ * Moving to a new one doubles the memory for a moment, so it should happen early or never. A set
+ * seldom grows far past the number of rows. */
+static bool make_room(const pc_design *design, pc_gram *gram, int64_t count)
 {
     if (count <= gram->step)
         return true;
-    int64_t step = step_for(min_int(most, count + count / 10 + 32));
+    int64_t step = step_for(min_int(design->p, count + count / 16 + 16));
     double *values = gram->values;
     if (step > gram->most_step) {
-        int64_t reserved = count < 128 || count > 2048 ? step + count / 4 : 4 * count;
-        int64_t most_step = step_for(min_int(most, max_int(step, reserved)));
-        if (!NEW(ctx, values, most_step * most_step))
+        int64_t likely = count < 256 ? 2 * count : min_int(8 * count, 7 * design->n / 4);
+        int64_t reserved = max_int(min_int(likely, 4096), step + count / 3);
+        int64_t most_step = max_int(step, step_for(min_int(design->p, reserved)));
+        if (!NEW(design->ctx, values, most_step * most_step))
             return false;
         gram->most_step = most_step;
     }
@@ -71,7 +74,7 @@ bool pc_gram_extend(pc_gram *gram, pc_subset *subset)
     if (added == 0)
         return true;
     double since = pc_now();
-    if (!make_room(ctx, gram, g.count, design->p) ||
+    if (!make_room(design, gram, g.count) ||
         !pc_parallel_for(ctx, divide_up(g.count, TILE), 0.3 * cost, 0, clear_rows, &g) ||
         !(design->parent ? pc_derive_gram : design->storage->gram)(subset, gram->count,
                                                                    gram->values, gram->step) ||
