@@ -6,7 +6,7 @@ VENV := .venv
 BENCH_VENV := .venv-bench
 NEED := bash scripts/need-packages
 
-WHEEL_SOURCES := CMakeLists.txt pyproject.toml \
+WHEEL_SOURCES := CMakeLists.txt README.md pyproject.toml \
 	$(shell find include src python -type f -not -path '*/__pycache__/*')
 C_FILES := $(shell find include src cli python examples tests -name '*.[ch]' -o -name '*.cpp')
 

@@ -174,15 +174,15 @@ static bool admit(pc_face *face, int64_t violators, int64_t room, double *least_
     if (!pc_set_is_unpenalised(set, face->ranked[0].index))
         return append_ranked(face, min_int(violators, room), (pc_admission){1, DEPENDENT});
     int64_t before = set->factor.count;
-    for (; set->factor.count == before; *least_pivot *= DISTINCT) {
+    while (true) {
         if (!append_ranked(face, min_int(violators, 4 * room), (pc_admission){0, *least_pivot}))
             return false;
         if (set->factor.count > before || !pc_face_is_settled(face))
             return true;
         if (*least_pivot < 2 * DEPENDENT)
             return face->q.by_gram || append_ranked(face, 1, (pc_admission){1, 0});
+        *least_pivot *= DISTINCT;
     }
-    return true;
 }
 
 static void newton_direction(pc_face *face)

@@ -2,7 +2,6 @@
  * copied, and those rows reach neither its means nor its scales. */
 #include <math.h>
 
-#include "core/threads.h"
 #include "lasso/folds.h"
 #include "lasso/held_out.h"
 #include "lasso/model.h"
@@ -191,8 +190,8 @@ static bool cross_validate(pc_model *model, void *arg)
         !model->source.is_sparse && pc_full_gram_pays(&model->problem, (double)cv->count);
     return (share_gram ? pc_gram_of_all(&model->problem.design, &call->gram)
                        : pc_problem_add_shadow(&model->problem)) &&
-           pc_parallel_jobs(call->request.ctx, cv->ratios * cv->folds, run_fold, call) &&
-           choose(call) && refit(call);
+           pc_for_each_fit(model, cv->ratios * cv->folds, run_fold, call) && choose(call) &&
+           refit(call);
 }
 
 static bool read_options(cv_call *call, const pauca_cv_options *given)

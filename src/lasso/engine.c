@@ -44,6 +44,8 @@ static bool solve_trial(pc_engine *e, pc_trial *trial)
     pc_working_set *set = &e->set;
     double l1 = trial->penalty.l1;
     bool fresh = trial->point.count < 0;
+    trial->earlier_gap = trial->inside.gap;
+    trial->earlier_iterations = trial->goal.iterations;
     int64_t later = e->job->count - 1 - (trial->index < 0 ? e->next : trial->index);
     pc_outlook outlook = {later + (pc_set_is_complete(set) ? 1 : 2), trial->by_columns, NULL};
     if (fresh && !extrapolate(e, l1, &outlook.trend))
@@ -81,8 +83,7 @@ static bool record(pc_engine *e, const pc_trial *trial, bool converged)
 }
 
 /* Closes the trials that are done, and makes the others try harder. */
-static bool settle_trials(pc_engine *e, const double *earlier_gaps,
-                          const int64_t *earlier_iterations)
+static bool settle_trials(pc_engine *e)
 {
     double tol = pc_options_of(e)->tol;
     int64_t kept = 0;
@@ -101,11 +102,11 @@ static bool settle_trials(pc_engine *e, const double *earlier_gaps,
             return false;
         if (converged || trial.last_try)
             continue;
-        bool idle = trial.goal.iterations == earlier_iterations[t];
+        bool idle = trial.goal.iterations == trial.earlier_iterations;
         if (!pc_meets(trial.inside, max_real(tol, 1e-15))) {
             trial.by_columns |= trial.goal.tol < tol || e->set.known > 0;
             trial.goal.tol *= 0.2;
-            trial.setbacks += !(trial.inside.gap < 0.5 * earlier_gaps[t]);
+            trial.setbacks += !(trial.inside.gap < 0.5 * trial.earlier_gap);
         } else {
             missed = true;
             trial.setbacks += idle;
@@ -120,13 +121,9 @@ static bool settle_trials(pc_engine *e, const double *earlier_gaps,
 
 static bool run_round(pc_engine *e)
 {
-    double earlier_gaps[MOST_PROBES];
-    int64_t earlier_iterations[MOST_PROBES];
     if (!pc_plan_round(e))
         return false;
     for (int64_t t = 0; t < e->open; t++) {
-        earlier_gaps[t] = e->trials[t].inside.gap;
-        earlier_iterations[t] = e->trials[t].goal.iterations;
         if (!solve_trial(e, &e->trials[t]))
             return false;
     }
@@ -141,7 +138,7 @@ static bool run_round(pc_engine *e)
         return false;
     e->sweeps++;
     e->scored_l1 = l1;
-    return settle_trials(e, earlier_gaps, earlier_iterations);
+    return settle_trials(e);
 }
 
 /* Fits the unpenalised columns alone, and scores the others there. */

@@ -1,5 +1,4 @@
 /* One penalty, for one response or several. */
-#include "core/threads.h"
 #include "lasso/model.h"
 
 typedef struct {
@@ -34,7 +33,7 @@ static bool fit_responses(pc_model *model, void *arg)
     fit_call *call = arg;
     call->model = model;
     return (call->responses == 1 || pc_problem_add_shadow(&model->problem)) &&
-           pc_parallel_jobs(call->request.ctx, call->responses, fit_response, call);
+           pc_for_each_fit(model, call->responses, fit_response, call);
 }
 
 pauca_status pauca_lasso_multi(pauca_context *ctx, const pauca_matrix *X, const double *Y,

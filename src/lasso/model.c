@@ -2,10 +2,9 @@
 
 #include <math.h>
 
-#include "core/threads.h"
-
 /* Stands in for the largest penalty where no column would enter at any. */
 static const double NOMINAL_ALPHA = 1e-15;
+enum { LARGE_ELEMENTS = 16000000 };
 
 typedef struct {
     const pc_request *request;
@@ -37,6 +36,18 @@ bool pc_with_model(const pc_request *request, int64_t fits, bool (*body)(pc_mode
     request->ctx->total = fits;
     double cost = pc_matrix_cost(&request->X) * (8 + 0.3 * (double)fits);
     return pc_with_threads(request->ctx, cost, run, &(call){request, body, arg});
+}
+
+bool pc_for_each_fit(const pc_model *model, int64_t count, pc_task job, void *arg)
+{
+    pauca_context *ctx = model->problem.request->ctx;
+    const pc_source *X = &model->source;
+    if (X->is_sparse || X->p <= 2 * X->n || X->n * X->p <= LARGE_ELEMENTS)
+        return pc_parallel_jobs(ctx, count, job, arg);
+    /* Each fit may hold a tenth of X, and is large enough to keep the threads busy alone. */
+    for (int64_t k = 0; k < count && pc_alive(ctx); k++)
+        job(arg, k, NULL);
+    return pc_alive(ctx);
 }
 
 static int falling(const void *a, const void *b)

@@ -2,6 +2,7 @@
 #ifndef PAUCA_LASSO_MODEL_H
 #define PAUCA_LASSO_MODEL_H
 
+#include "core/threads.h"
 #include "lasso/engine.h"
 
 typedef struct {
@@ -14,6 +15,9 @@ typedef struct {
  * of penalties, over all folds and responses. */
 bool pc_with_model(const pc_request *request, int64_t fits, bool (*body)(pc_model *, void *),
                    void *arg);
+
+/* Runs a job for each fold or response. */
+bool pc_for_each_fit(const pc_model *model, int64_t count, pc_task job, void *arg);
 
 /* Writes the grid's penalties, largest first. */
 bool pc_fill_grid(pc_model *model, const pauca_grid *grid, double l1_ratio, double *alphas);

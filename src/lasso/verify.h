@@ -15,6 +15,8 @@ typedef struct {
     bool by_columns;
     int setbacks; /* rounds in which the working set's own gap failed to shrink */
     bool last_try;
+    double earlier_gap; /* inside, before this round */
+    int64_t earlier_iterations;
 
     pc_certificate whole;  /* true of the whole problem, and tight unless a column must enter */
     pc_certificate inside; /* of the working set alone */

@@ -212,10 +212,10 @@ static void remove_row(pc_cholesky *factor, int64_t removed)
     for (int64_t first = removed + 1; first < factor->count; first += ROTATED_ROWS) {
         int64_t height = min_int(ROTATED_ROWS, factor->count - first);
         double *rows[ROTATED_ROWS + 1];
-        double carried[ROTATED_ROWS];
-        rows[0] = row_of(factor, first - 1);
+        double carried[ROTATED_ROWS] = {0};
+        for (int64_t k = 0; k <= ROTATED_ROWS; k++)
+            rows[k] = row_of(factor, first - 1 + min_int(k, height));
         for (int64_t k = 0; k < height; k++) {
-            rows[k + 1] = row_of(factor, first + k);
             COPY(rows[k], rows[k + 1], removed);
             carried[k] = rows[k + 1][removed];
         }

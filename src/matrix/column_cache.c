@@ -5,7 +5,7 @@
 
 static const double LEAST_BYTES = 10e6;
 /* Of X's size in double. Only a wide X is sure to have most of its columns idle. */
-static const double WIDE_SHARE = 0.07;
+static const double WIDE_SHARE = 0.05;
 static const double OTHER_SHARE = 0.9;
 static const double MOST_OTHER_BYTES = 1e9;
 enum { FETCHES_KEPT = 2 };

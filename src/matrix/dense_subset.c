@@ -301,11 +301,11 @@ static void gram_task(void *arg, int64_t task, void *scratch)
     int64_t end = min_int((part + 1) * part_rows, s->rows);
     for (int64_t i = part * part_rows; a_first < a_end && i < end; i += job->chunk) {
         int64_t rows = min_int(job->chunk, s->rows - i);
-        const double *B[MOST_GRAM_WIDTH];
+        const double *B[MOST_GRAM_WIDTH] = {0};
         load_columns(job, b_first, b_end, i, rows, scratch, B);
         for (int64_t a = a_first; a < a_end; a += GRAM_GROUP) {
             int64_t count = min_int(GRAM_GROUP, a_end - a);
-            const double *loaded[GRAM_GROUP];
+            const double *loaded[GRAM_GROUP] = {0};
             const void *values[GRAM_GROUP];
             if (a < b_first)
                 load_columns(job, a, a + count, i, rows, a_memory, loaded);

@@ -162,7 +162,7 @@ static void measure_block(void *arg, int64_t task, void *scratch)
     design->storage->moments(design, first, count, job->typical_row, job->w, job->v, shift, &m);
     for (int64_t k = 0; k < count; k++) {
         int64_t j = first + k;
-        pc_measure measure;
+        pc_measure measure = {0};
         if (!measure_from_sums(job, shift[k], &m, k, &measure, &job->correlations[j])) {
             design->storage->read(design, j, x);
             if (!pc_design_normalise(design, x, "X", j, &measure) || !pc_alive(design->ctx))
