@@ -28,7 +28,8 @@ typedef enum {
     PAUCA_INVALID_OPTION, /* an option, a penalty or a pointer is not acceptable */
     PAUCA_INVALID_DATA,   /* X, y or the weights are not acceptable */
     PAUCA_OUT_OF_MEMORY,
-    PAUCA_CANCELLED /* by the progress callback */
+    PAUCA_CANCELLED,      /* by the progress callback */
+    PAUCA_OPERATOR_FAILED /* an operator's function returned false */
 } pauca_status;
 
 /* Holds the settings and the last error of one caller. One call at a time may use it. */
@@ -71,9 +72,38 @@ PAUCA_API const char *pauca_kernels(void);
 /* Booleans are PAUCA_UINT8. */
 typedef enum { PAUCA_FLOAT64, PAUCA_FLOAT32, PAUCA_UINT8, PAUCA_INT8 } pauca_type;
 typedef enum { PAUCA_INDEX32, PAUCA_INDEX64 } pauca_index_type;
-typedef enum { PAUCA_COLUMN_MAJOR, PAUCA_ROW_MAJOR, PAUCA_CSC, PAUCA_CSR } pauca_layout;
+typedef enum {
+    PAUCA_COLUMN_MAJOR,
+    PAUCA_ROW_MAJOR,
+    PAUCA_CSC,
+    PAUCA_CSR,
+    PAUCA_OPERATOR
+} pauca_layout;
 
-/* Describes the caller's arrays; rows are samples. Make one with pauca_dense or pauca_sparse. */
+/* Applies a matrix to `count` vectors, which lie one after another, as do the results. It runs on
+ * the calling thread. Returning false ends the call with PAUCA_OPERATOR_FAILED. */
+typedef bool (*pauca_product_fn)(void *user, int64_t count, const double *in, double *out);
+
+/* A matrix known only by its products. They are checked against each other once in each call. */
+typedef struct {
+    size_t size;
+    pauca_product_fn forward; /* X v, from cols values to rows */
+    pauca_product_fn adjoint; /* X'v, from rows values to cols */
+    void *user;
+    /* NULL, or the columns' Euclidean norms. Finding them takes min(rows, cols) products, which are
+     * needed all the same if the rows are weighted. */
+    const double *column_norms;
+    /* NULL, or a quicker way to one column than a product with a unit vector. */
+    bool (*column)(void *user, int64_t index, double *out);
+} pauca_operator;
+
+static inline void pauca_operator_init(pauca_operator *op)
+{
+    pauca_operator empty = {sizeof empty, NULL, NULL, NULL, NULL, NULL};
+    *op = empty;
+}
+
+/* Describes the caller's arrays; rows are samples. Make one with the functions below. */
 typedef struct {
     size_t size;
     int64_t rows, cols;
@@ -85,12 +115,14 @@ typedef struct {
     const void *starts;          /* sparse: cols + 1 (CSR: rows + 1) offsets, from 0 */
     const void *indices;         /* sparse: in any order; duplicates are summed */
     int64_t stored;              /* sparse: the length of values and indices */
+    const pauca_operator *op;
 } pauca_matrix;
 
 static inline pauca_matrix pauca_dense(int64_t rows, int64_t cols, pauca_layout layout,
                                        pauca_type type, const void *values)
 {
-    pauca_matrix X = {sizeof X, rows, cols, layout, type, values, 0, PAUCA_INDEX32, NULL, NULL, 0};
+    pauca_matrix X = {sizeof X, rows,          cols, layout, type, values,
+                      0,        PAUCA_INDEX32, NULL, NULL,   0,    NULL};
     return X;
 }
 
@@ -104,6 +136,13 @@ static inline pauca_matrix pauca_sparse(int64_t rows, int64_t cols, pauca_layout
     X.starts = starts;
     X.indices = indices;
     X.stored = stored;
+    return X;
+}
+
+static inline pauca_matrix pauca_implicit(int64_t rows, int64_t cols, const pauca_operator *op)
+{
+    pauca_matrix X = pauca_dense(rows, cols, PAUCA_OPERATOR, PAUCA_FLOAT64, NULL);
+    X.op = op;
     return X;
 }
 
@@ -127,7 +166,7 @@ typedef struct {
     bool positive;                /* false; true keeps every coefficient at or above 0 */
     double tol;                   /* 1e-8: stop at gap <= tol * objective */
     int64_t max_iter;             /* 0, for no limit; counted for each penalty */
-    const char *solver;           /* "auto"; "cd" never forms a Gram matrix */
+    const char *solver;           /* "auto"; or "cd", "lars" or "irls" */
     const double *sample_weight;  /* NULL, or one for each row */
     const double *penalty_factor; /* NULL, or one for each column: 0 keeps it, INFINITY bars it */
     const double *start;          /* NULL, or coefficients to start from: cols for each response */
@@ -247,6 +286,135 @@ PAUCA_API pauca_status pauca_lasso_cv(pauca_context *ctx, const pauca_matrix *X,
                                       const pauca_lasso_options *options, double *coef,
                                       pauca_report *report, pauca_cv **cv);
 PAUCA_API void pauca_cv_destroy(pauca_cv *cv);
+
+/* ---- Pursuit ------------------------------------------------------------------------------- */
+
+/* These write a signal b, of A->rows values, as A x with few non-zeros in x. The columns of A, its
+ * atoms, may have any norm. A penalty here is lambda in |b - A x|^2 / 2 + lambda |x|_1, which is
+ * A->rows times the Lasso's alpha. */
+
+typedef enum {
+    PAUCA_OMP,        /* orthogonal matching pursuit, by normalised correlation */
+    PAUCA_LAR,        /* least-angle regression, in which no atom leaves */
+    PAUCA_LASSO_LARS, /* the Lasso, by following its path */
+    PAUCA_THRESHOLD   /* A'b, shrunk towards 0 by the penalty; for coding only */
+} pauca_method;
+
+/* A pursuit ends at the first of its limits, or where no atom can improve the fit. */
+typedef struct {
+    size_t size;
+    pauca_method method; /* PAUCA_OMP */
+    bool positive;       /* false; true keeps x at or above 0, and makes PAUCA_LAR the Lasso */
+    bool fit_intercept;  /* false */
+    bool standardize;    /* false; true penalises as the Lasso's option does. No effect on OMP */
+    int64_t nonzeros;    /* 0, for no limit; at most A->cols */
+    double max_residual; /* 0: end once |b - A x| is this small */
+    double noise;        /* 0; or a standard deviation, for max_residual = noise sqrt(A->rows) */
+    double penalty;      /* 0: end at this penalty; not for OMP */
+    int64_t max_steps;   /* 0, for no limit */
+} pauca_pursuit_options;
+
+static inline void pauca_pursuit_options_init(pauca_pursuit_options *options)
+{
+    pauca_pursuit_options defaults = {
+        sizeof defaults, PAUCA_OMP, false, false, false, 0, 0.0, 0.0, 0.0, 0};
+    *options = defaults;
+}
+
+/* Why a pursuit ended. */
+typedef enum {
+    PAUCA_END_NONZEROS, /* one more atom would be too many. Atoms that tie enter together, so a
+                         * path may then hold fewer than were asked for */
+    PAUCA_END_RESIDUAL,
+    PAUCA_END_PENALTY,   /* at a penalty above 0 */
+    PAUCA_END_EXHAUSTED, /* at a least-squares fit, which no atom improves */
+    PAUCA_END_STEPS      /* at max_steps, or if there is none, because rounding made it cycle */
+} pauca_ending;
+
+/* Sparse vectors. The non-zeros of vector t are values[k] at atom indices[k], for
+ * starts[t] <= k < starts[t + 1], by rising atom. */
+typedef struct {
+    int64_t count;
+    int64_t *starts, *indices;
+    double *values;
+    double *intercepts;
+    double *residual_norms; /* |b - intercept - A x|; NaN for PAUCA_THRESHOLD */
+    double *penalties;      /* NaN for PAUCA_OMP */
+    int64_t *steps;         /* taken to reach each */
+    uint8_t *endings;       /* a pauca_ending for each; a path's are all that of its end */
+    /* Of a path only: the atoms of its last vector, in the order that they entered. */
+    int64_t active_count;
+    int64_t *active;
+} pauca_codes;
+
+PAUCA_API void pauca_codes_destroy(pauca_codes *codes);
+
+/* Codes each row of `signals`, which is dense and has A->rows columns. Sets *codes, to NULL on
+ * failure. Working memory does not grow with the number of signals. */
+PAUCA_API pauca_status pauca_encode(pauca_context *ctx, const pauca_matrix *A,
+                                    const pauca_matrix *signals,
+                                    const pauca_pursuit_options *options, pauca_codes **codes);
+
+/* Every step for one signal, starting with x = 0. For PAUCA_LAR and PAUCA_LASSO_LARS these are the
+ * knots: their penalties fall strictly, and x is linear in the penalty between them. */
+PAUCA_API pauca_status pauca_pursuit_path(pauca_context *ctx, const pauca_matrix *A,
+                                          const double *b, const pauca_pursuit_options *options,
+                                          pauca_codes **path);
+
+typedef struct {
+    size_t size;
+    double intercept;
+    double penalty; /* at which the Lasso has the same solution */
+    double residual_norm;
+    double l1_norm;
+    double gap; /* l1_norm is at most this far above its minimum */
+    int64_t steps;
+} pauca_bpdn_report;
+
+static inline void pauca_bpdn_report_init(pauca_bpdn_report *report)
+{
+    pauca_bpdn_report empty = {sizeof empty, 0.0, 0.0, 0.0, 0.0, 0.0, 0};
+    *report = empty;
+}
+
+/* Basis pursuit denoising: the x of least l1 norm within the options' max_residual or noise, which
+ * may be 0. It ignores their method, and refuses their other limits. x receives A->cols values. A
+ * bound that no x meets is PAUCA_INVALID_DATA, and the message gives the least that one does. */
+PAUCA_API pauca_status pauca_bpdn(pauca_context *ctx, const pauca_matrix *A, const double *b,
+                                  const pauca_pursuit_options *options, double *x,
+                                  pauca_bpdn_report *report);
+
+/* Codes one signal at a time, for a real-time loop. It holds its own copy of the dense A and A'A,
+ * and serves one call at a time. */
+typedef struct pauca_coder pauca_coder;
+
+PAUCA_API pauca_status pauca_coder_create(pauca_context *ctx, const pauca_matrix *A,
+                                          const pauca_pursuit_options *options,
+                                          pauca_coder **coder);
+PAUCA_API void pauca_coder_destroy(pauca_coder *coder);
+
+/* The most non-zeros that a code can have. */
+PAUCA_API int64_t pauca_coder_capacity(const pauca_coder *coder);
+
+typedef struct {
+    size_t size;
+    int64_t count; /* of non-zeros */
+    double intercept, residual_norm, penalty;
+    int64_t steps;
+    pauca_ending ending;
+} pauca_code_report;
+
+static inline void pauca_code_report_init(pauca_code_report *report)
+{
+    pauca_code_report empty = {sizeof empty, 0, 0.0, 0.0, 0.0, 0, PAUCA_END_NONZEROS};
+    *report = empty;
+}
+
+/* Writes the non-zeros, by rising atom, to arrays of the coder's capacity. It does not allocate,
+ * lock or start threads. PAUCA_INVALID_DATA means NaN or infinity, in the signal or its code. */
+PAUCA_API pauca_status pauca_coder_encode(pauca_coder *coder, const double *signal,
+                                          int64_t *indices, double *values,
+                                          pauca_code_report *report);
 
 #ifdef __cplusplus
 }

@@ -16,19 +16,23 @@ pauca_objects(pauca_common
   core/context.c core/memory.c core/ranking.c core/threads.c
   kernel/dispatch.c
   matrix/cholesky.c matrix/column_cache.c matrix/compressed.c matrix/dense.c matrix/dense_subset.c
-  matrix/design.c matrix/gram.c matrix/gram_parent.c matrix/shadow.c matrix/source.c matrix/sparse.c
+  matrix/design.c matrix/gram.c matrix/gram_parent.c matrix/operator.c matrix/shadow.c matrix/source.c matrix/sparse.c
   matrix/sparse_subset.c
   lasso/active_set.c lasso/certificate.c lasso/cv.c lasso/descent.c lasso/engine.c lasso/face.c
-  lasso/fit.c lasso/folds.c lasso/held_out.c lasso/model.c lasso/options.c lasso/path.c
+  lasso/fit.c lasso/folds.c lasso/held_out.c lasso/irls.c lasso/model.c lasso/options.c lasso/path.c
   lasso/planner.c lasso/problem.c lasso/restricted.c lasso/selection.c lasso/solution.c
-  lasso/sweep.c lasso/verify.c lasso/working_set.c)
+  lasso/residuals.c lasso/sweep.c lasso/verify.c lasso/working_set.c
+  pursuit/atoms.c pursuit/bpdn.c pursuit/coder.c pursuit/codes.c pursuit/encode.c
+  pursuit/homotopy.c pursuit/lars_solver.c pursuit/omp.c pursuit/path.c pursuit/realtime.c
+  pursuit/soundness.c pursuit/steps.c pursuit/tracker.c)
 if(OpenMP_C_FOUND)
   target_link_libraries(pauca_common PRIVATE OpenMP::OpenMP_C)
 endif()
 
 # The same kernel sources, once for each instruction set. dispatch.c picks one at run time.
 macro(pauca_kernels isa)
-  pauca_objects(pauca_${isa} kernel/columns.c kernel/products.c kernel/quantised.c)
+  pauca_objects(pauca_${isa} kernel/columns.c kernel/products.c kernel/quantised.c
+    kernel/searches.c)
   target_compile_definitions(pauca_${isa} PRIVATE ISA=${isa})
   target_compile_options(pauca_${isa} PRIVATE -ffp-contract=fast ${ARGN})
   string(TOUPPER ${isa} upper)

@@ -45,8 +45,9 @@ void pauca_context_set_progress(pauca_context *ctx, pauca_progress_fn fn, void *
 
 const char *pauca_context_phase(const pauca_context *ctx, int phase, double *seconds)
 {
-    static const char *const names[PHASE_COUNT] = {
-        "set-up", "shadow", "sweep", "select", "gram", "newton", "descent", "certify", "held-out"};
+    static const char *const names[PHASE_COUNT] = {"set-up",   "shadow", "sweep",   "select",
+                                                   "gram",     "newton", "descent", "certify",
+                                                   "held-out", "pursuit"};
     if (!ctx || phase < 0 || phase >= PHASE_COUNT)
         return NULL;
     if (seconds)

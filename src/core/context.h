@@ -19,6 +19,7 @@ typedef enum {
     PHASE_DESCENT,
     PHASE_CERTIFY,
     PHASE_HELD_OUT,
+    PHASE_PURSUIT,
     PHASE_COUNT
 } pc_phase;
 

@@ -73,6 +73,15 @@ enum {
 
 enum { ROTATED_ROWS = 8 };
 
+/* As the level falls from `from` to `to`, correlation j is c[j] - (from - level) a[j], and its
+ * bound is level * weight[j]. With `positive` there is no lower bound. */
+typedef struct {
+    int64_t count;
+    const double *c, *a, *weight, *barred;
+    double from, to, floor;
+    bool positive;
+} pc_segment;
+
 typedef struct pc_kernels {
     const char *name;
 
@@ -103,6 +112,14 @@ typedef struct pc_kernels {
      * and V has 8 spare elements at its end. */
     void (*sparse_dots)(const pc_csc *X, const double *V, int64_t width, double *out,
                         int64_t out_step);
+
+    /* The j with the highest |c[j]| - barred[j] above 0, or -1. With `positive` it takes c[j]
+     * itself. */
+    int64_t (*strongest)(int64_t count, const double *c, const double *barred, bool positive,
+                         double *found);
+    /* Of the correlations that end more than floor + barred[j] past their bounds, the first to meet
+     * its bound, and the level there. Both are -1 if there is none. */
+    int64_t (*first_to_enter)(const pc_segment *segment, double *level);
 
     /* Rounds (x - low) * inverse_step into panels, and sums each column's squared rounding error.
      */

@@ -187,7 +187,7 @@ static bool cross_validate(pc_model *model, void *arg)
                           cv->alphas + k * cv->count))
             return false;
     bool share_gram =
-        !model->source.is_sparse && pc_full_gram_pays(&model->problem, (double)cv->count);
+        pc_is_dense(&call->request.X) && pc_full_gram_pays(&model->problem, (double)cv->count);
     return (share_gram ? pc_gram_of_all(&model->problem.design, &call->gram)
                        : pc_problem_add_shadow(&model->problem)) &&
            pc_for_each_fit(model, cv->ratios * cv->folds, run_fold, call) && choose(call) &&
@@ -232,6 +232,11 @@ static bool create_result(cv_call *call)
            NEW_ZEROS(ctx, call->refit, 1);
 }
 
+static int64_t fit_count(const pauca_cv *cv)
+{
+    return cv->ratios * cv->count * cv->folds + 1;
+}
+
 pauca_status pauca_lasso_cv(pauca_context *ctx, const pauca_matrix *X, const double *y,
                             const pauca_grid *grid, const pauca_cv_options *cv_options,
                             const pauca_lasso_options *options, double *coef, pauca_report *report,
@@ -246,7 +251,7 @@ pauca_status pauca_lasso_cv(pauca_context *ctx, const pauca_matrix *X, const dou
               (cv || pc_fail(ctx, PAUCA_INVALID_OPTION, "cv is NULL")) &&
               pc_check_outputs(ctx, coef, report) && pc_read_grid(ctx, grid, &call.grid) &&
               read_options(&call, cv_options) && create_result(&call) &&
-              pc_with_model(&call.request, call.cv->ratios * call.cv->count * call.cv->folds + 1,
+              pc_with_model(&call.request, fit_count(call.cv), (double)fit_count(call.cv),
                             cross_validate, &call);
     if (ok && cv) {
         pc_solution_scatter(call.refit, call.request.X.cols, coef);

@@ -136,6 +136,20 @@ static bool finish_unpenalised(pc_face *face)
     return pc_face_reset_state(face) && conjugate_step(face, list_support(face, true), 0, &steps);
 }
 
+bool pc_polish(pc_face *face, double tol, bool solve, bool *optimal)
+{
+    enum { ROUNDS = 4 };
+    int64_t most_steps = 10 * FIRST_CONJUGATE_STEPS;
+    double passes = 0;
+    if (!pc_face_reset_state(face))
+        return false;
+    set_slack(face, tol);
+    for (int round = 0; solve && round < ROUNDS; round++)
+        if (!settle_face(face, &most_steps, INFINITY, &passes))
+            return false;
+    return check(face, optimal) && (!*optimal || finish_unpenalised(face));
+}
+
 bool pc_descend(pc_face *face, pc_goal *goal, double *passes, bool *finished)
 {
     pc_working_set *set = face->q.set;

@@ -45,7 +45,7 @@ static bool solve_trial(pc_engine *e, pc_trial *trial)
     double l1 = trial->penalty.l1;
     bool fresh = trial->point.count < 0;
     trial->earlier_gap = trial->inside.gap;
-    trial->earlier_iterations = trial->goal.iterations;
+    trial->earlier_objective = fresh ? INFINITY : trial->whole.objective;
     int64_t later = e->job->count - 1 - (trial->index < 0 ? e->next : trial->index);
     pc_outlook outlook = {later + (pc_set_is_complete(set) ? 1 : 2), trial->by_columns, NULL};
     if (fresh && !extrapolate(e, l1, &outlook.trend))
@@ -102,14 +102,17 @@ static bool settle_trials(pc_engine *e)
             return false;
         if (converged || trial.last_try)
             continue;
-        bool idle = trial.goal.iterations == trial.earlier_iterations;
         if (!pc_meets(trial.inside, max_real(tol, 1e-15))) {
             trial.by_columns |= trial.goal.tol < tol || e->set.known > 0;
             trial.goal.tol *= 0.2;
             trial.setbacks += !(trial.inside.gap < 0.5 * trial.earlier_gap);
         } else {
             missed = true;
-            trial.setbacks += idle;
+            /* After one setback the set only grows, so rounds that add to it cannot go on for ever.
+             */
+            bool stalled = !(trial.whole.objective < trial.earlier_objective * (1 - 1e-13));
+            trial.setbacks += stalled && (trial.setbacks == 0 || e->added == 0);
+            e->verifier.sweep.shadow_too_coarse |= stalled;
         }
         e->trials[t].point = e->trials[kept].point;
         e->trials[kept++] = trial;
@@ -197,7 +200,7 @@ static bool engine_init(pc_engine *e, const pc_job *job, pc_solution *solutions)
     return e->frontier.count > 0 || start_cold(e);
 }
 
-bool pc_solve(const pc_job *job, pc_solution *solutions)
+bool pc_run_engine(const pc_job *job, pc_solution *solutions)
 {
     pc_engine e;
     bool ok = engine_init(&e, job, solutions);

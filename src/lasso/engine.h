@@ -14,7 +14,7 @@ typedef struct {
     int64_t count;
 } pc_job;
 
-bool pc_solve(const pc_job *job, pc_solution *solutions);
+bool pc_run_engine(const pc_job *job, pc_solution *solutions);
 
 /* Whether a Gram matrix of every column costs less than so many sweeps. */
 bool pc_full_gram_pays(const pc_problem *problem, double sweeps);

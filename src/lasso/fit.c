@@ -1,4 +1,7 @@
 /* One penalty, for one response or several. */
+#include <inttypes.h>
+#include <stdio.h>
+
 #include "lasso/model.h"
 
 typedef struct {
@@ -23,7 +26,11 @@ static void fit_response(void *arg, int64_t index, void *scratch)
                   options->l1_ratio,
                   &call->alpha,
                   1};
-    if (index == 0 || pc_response_init(&later, problem, index))
+    char name[40];
+    if (index > 0)
+        (void)snprintf(name, sizeof name, "column %" PRId64 " of y", index);
+    if (index == 0 ||
+        pc_response_init(&later, problem, call->request.y + index * problem->design.n, name))
         pc_solve(&job, &call->solutions[index]);
     pc_response_free(&later);
 }
@@ -46,7 +53,7 @@ pauca_status pauca_lasso_multi(pauca_context *ctx, const pauca_matrix *X, const 
     if (pc_read_request(&call.request, ctx, X, Y, responses, options) &&
         pc_check_alpha(ctx, "alpha", alpha) && pc_check_outputs(ctx, coef, reports) &&
         NEW_ZEROS(ctx, call.solutions, responses) &&
-        pc_with_model(&call.request, responses, fit_responses, &call)) {
+        pc_with_model(&call.request, responses, (double)responses, fit_responses, &call)) {
         int64_t p = call.request.X.cols;
         for (int64_t k = 0; k < responses; k++) {
             pc_solution_scatter(&call.solutions[k], p, coef + k * p);

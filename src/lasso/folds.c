@@ -3,16 +3,8 @@
 #include <inttypes.h>
 
 #include "core/memory.h"
+#include "core/random.h"
 #include "core/ranking.h"
-
-/* Steele, Lea and Flood's SplitMix64, so that a seed means the same folds on every system. */
-static uint64_t next_random(uint64_t *state)
-{
-    uint64_t z = *state += 0x9e3779b97f4a7c15U;
-    z = (z ^ (z >> 30)) * 0xbf58476d1ce4e5b9U;
-    z = (z ^ (z >> 27)) * 0x94d049bb133111ebU;
-    return z ^ (z >> 31);
-}
 
 static bool split_rows(pc_folds *folds, pauca_context *ctx)
 {
@@ -62,7 +54,7 @@ static bool deal_groups(pc_folds *folds, pauca_context *ctx, member *members, pc
     int64_t count = 0;
     for (int64_t k = 0; k < n; k++) {
         if (k == 0 || members[k].label != members[k - 1].label) {
-            double tie = options->shuffle ? (double)(next_random(&state) >> 11) * 0x1p-54 : 0;
+            double tie = options->shuffle ? 0.5 * next_uniform(&state) : 0;
             groups[count++] = (pc_ranked){tie, k};
         }
         groups[count - 1].score++;

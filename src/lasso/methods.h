@@ -1,4 +1,4 @@
-/* The two methods that solve the problem on a working set, from its current point. */
+/* The methods that solve the problem on a working set, from its current point. */
 #ifndef PAUCA_LASSO_METHODS_H
 #define PAUCA_LASSO_METHODS_H
 
@@ -23,5 +23,11 @@ bool pc_floor_may_hide_gain(const pc_working_set *set, double tol);
 /* Coordinate descent, with conjugate gradients on the support once it slows. *passes holds a limit
  * on its passes over the support on entry, and their number on return. */
 bool pc_descend(pc_face *face, pc_goal *goal, double *passes, bool *finished);
+
+/* Tests whether the set's point is optimal, after solving on its support if `solve` is set. */
+bool pc_polish(pc_face *face, double tol, bool solve, bool *optimal);
+
+/* The solver "irls". The face must see the columns. */
+bool pc_reweighted_least_squares(pc_face *face, pc_goal *goal);
 
 #endif

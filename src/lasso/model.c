@@ -19,6 +19,7 @@ static bool run(void *arg)
     pc_model model = {0};
     double since = pc_now();
     bool ok = pc_source_open(request->ctx, &request->X, &model.source);
+    model.source.name = request->X_name;
     pc_charge(request->ctx, PHASE_SETUP, since);
     ok = ok &&
          pc_problem_init(&model.problem, request, &model.source, request->options.sample_weight,
@@ -30,11 +31,11 @@ static bool run(void *arg)
     return ok;
 }
 
-bool pc_with_model(const pc_request *request, int64_t fits, bool (*body)(pc_model *, void *),
-                   void *arg)
+bool pc_with_model(const pc_request *request, int64_t total, double steps,
+                   bool (*body)(pc_model *, void *), void *arg)
 {
-    request->ctx->total = fits;
-    double cost = pc_matrix_cost(&request->X) * (8 + 0.3 * (double)fits);
+    request->ctx->total = total;
+    double cost = pc_matrix_cost(&request->X) * (8 + 0.3 * steps);
     return pc_with_threads(request->ctx, cost, run, &(call){request, body, arg});
 }
 

@@ -3,7 +3,7 @@
 #define PAUCA_LASSO_MODEL_H
 
 #include "core/threads.h"
-#include "lasso/engine.h"
+#include "lasso/solvers.h"
 
 typedef struct {
     pc_source source;
@@ -11,10 +11,10 @@ typedef struct {
     pc_response response; /* the first */
 } pc_model;
 
-/* Sets the model up, runs body with threads standing by, and frees the model. `fits` is the number
- * of penalties, over all folds and responses. */
-bool pc_with_model(const pc_request *request, int64_t fits, bool (*body)(pc_model *, void *),
-                   void *arg);
+/* Sets the model up, runs body with threads standing by, and frees the model. Progress counts up to
+ * `total`. `steps` is roughly the number of penalties or knots, over all folds and responses. */
+bool pc_with_model(const pc_request *request, int64_t total, double steps,
+                   bool (*body)(pc_model *, void *), void *arg);
 
 /* Runs a job for each fold or response. */
 bool pc_for_each_fit(const pc_model *model, int64_t count, pc_task job, void *arg);

@@ -71,17 +71,21 @@ bool pc_check_l1_ratio(pauca_context *ctx, double l1_ratio)
 static bool read_solver(pc_request *request)
 {
     const char *solver = request->options.solver ? request->options.solver : "auto";
-    request->descent_only = strcmp(solver, "cd") == 0;
-    return request->descent_only || strcmp(solver, "auto") == 0 ||
-           pc_fail(request->ctx, PAUCA_INVALID_OPTION,
-                   "solver must be 'auto' or 'cd', but is '%.40s'", solver);
+    static const char *const names[] = {"auto", "cd", "lars", "irls"};
+    while (request->solver <= SOLVER_IRLS && strcmp(solver, names[request->solver]) != 0)
+        request->solver++;
+    if (request->solver > SOLVER_IRLS)
+        return pc_fail(request->ctx, PAUCA_INVALID_OPTION,
+                       "solver must be 'auto', 'cd', 'lars' or 'irls', but is '%.40s'", solver);
+    return request->solver != SOLVER_IRLS || !request->options.positive ||
+           pc_fail(request->ctx, PAUCA_INVALID_OPTION, "solver 'irls' does not support positive");
 }
 
 bool pc_read_request(pc_request *request, pauca_context *ctx, const pauca_matrix *X,
                      const double *y, int64_t responses, const pauca_lasso_options *options)
 {
     pc_begin(ctx);
-    *request = (pc_request){.ctx = ctx, .y = y};
+    *request = (pc_request){.ctx = ctx, .y = y, .X_name = "X", .y_name = "y"};
     pauca_lasso_options *o = &request->options;
     pauca_lasso_options_init(o);
     if (!pc_read_matrix(ctx, X, &request->X) ||

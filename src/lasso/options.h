@@ -4,12 +4,15 @@
 
 #include "core/context.h"
 
+typedef enum { SOLVER_AUTO, SOLVER_CD, SOLVER_LARS, SOLVER_IRLS } pc_solver;
+
 typedef struct {
     pauca_context *ctx;
     pauca_matrix X;
     const double *y;
     pauca_lasso_options options;
-    bool descent_only;
+    pc_solver solver;
+    const char *X_name, *y_name; /* in messages */
 } pc_request;
 
 /* Begins the call. y holds `responses` vectors. */

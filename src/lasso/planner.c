@@ -75,7 +75,8 @@ bool pc_full_gram_pays(const pc_problem *problem, double sweeps)
 {
     const pc_design *design = &problem->design;
     double p = (double)problem->eligible;
-    return problem->eligible <= design->n && !problem->request->descent_only &&
+    return problem->eligible <= design->n && problem->request->solver != SOLVER_CD &&
+           problem->request->solver != SOLVER_IRLS &&
            (0.5 * design->storage->pair_cost(design) + 2) * p * p < sweeps * pc_design_cost(design);
 }
 
@@ -85,7 +86,8 @@ static bool wants_every_column(const pc_engine *e)
     const pc_design *design = &problem->design;
     double last_l1 = penalty_at(e, e->job->count - 1).l1;
     double next_l1 = penalty_at(e, min_int(e->next, e->job->count - 1)).l1;
-    if ((next_l1 == 0 && !e->set.positive) || 4 * e->set.gram.count > 3 * problem->eligible)
+    if (problem->request->solver == SOLVER_IRLS || (next_l1 == 0 && !e->set.positive) ||
+        4 * e->set.gram.count > 3 * problem->eligible)
         return true;
     if (problem->eligible > design->n || e->scored_l1 < 0)
         return false;
@@ -105,6 +107,14 @@ static bool wants_every_column(const pc_engine *e)
 static bool consider_shadow(pc_engine *e, int64_t sweeps_expected)
 {
     return e->job->shared || sweeps_expected < 4 || pc_problem_add_shadow(e->job->problem);
+}
+
+static bool struggling(const pc_engine *e)
+{
+    for (int64_t t = 0; t < e->open; t++)
+        if (e->trials[t].setbacks > 0)
+            return true;
+    return false;
 }
 
 /* Opens the next penalty, which is distant, or a stage on the way to it. A working set that is
@@ -148,7 +158,7 @@ static bool open_near(pc_engine *e)
     double lowest = e->trials[e->open - 1].penalty.l1;
     double drop = max_real(from - lowest, 0);
     pc_forecast forecast = {e->verifier.sweep.scores, e->verifier.sweep.scores, from, 0};
-    if (drop > 0 && e->earlier_l1 >= 0 && e->trials[0].setbacks == 0) {
+    if (drop > 0 && e->earlier_l1 >= 0 && !struggling(e)) {
         forecast.earlier = e->earlier_scores;
         forecast.ahead = min_real(max_real(drop / (e->earlier_l1 - from), -1), 3);
     }
@@ -181,7 +191,7 @@ static bool choose_columns(pc_engine *e)
         return false;
     /* On a path, an idle column has many more chances to be needed. */
     double idle_below = (e->job->count > 1 ? 0.65 : 0.85) * e->scored_l1;
-    return (e->trials[0].setbacks > 0 ||
+    return (struggling(e) ||
             pc_evict(&e->candidates, &e->set, e->verifier.sweep.scores, idle_below)) &&
            pc_admit(&e->set, &e->candidates, &e->added);
 }

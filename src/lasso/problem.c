@@ -37,16 +37,17 @@ static bool set_entries(pc_problem *problem)
     return true;
 }
 
-static bool read_response(pc_response *response, const pc_problem *problem, int64_t index)
+static bool read_response(pc_response *response, const pc_problem *problem, const double *y,
+                          const char *name)
 {
     const pc_design *design = &problem->design;
     pc_measure measure;
     if (!NEW(design->ctx, response->y, design->step) ||
         !NEW(design->ctx, response->correlations, design->p))
         return false;
-    COPY(response->y, problem->request->y + index * design->n, design->n);
+    COPY(response->y, y, design->n);
     response->y[design->n] = 0;
-    if (!pc_design_normalise(design, response->y, "y", index ? index : -1, &measure))
+    if (!pc_design_normalise(design, response->y, name, -1, &measure))
         return false;
     pc_design_recentre(design, response->y);
     response->centre = measure.centre;
@@ -62,7 +63,7 @@ bool pc_problem_init(pc_problem *problem, const pc_request *request, const pc_so
     problem->request = request;
     bool ok = pc_design_init(&problem->design, request->ctx, X, weights,
                              request->options.fit_intercept) &&
-              read_response(first, problem, 0) &&
+              read_response(first, problem, request->y, request->y_name) &&
               pc_design_measure(&problem->design, first->y, first->correlations) &&
               set_entries(problem);
     pc_charge(request->ctx, PHASE_SETUP, since);
@@ -100,10 +101,11 @@ static void correlate_block(void *arg, int64_t task, void *scratch)
                         &job->probe, job->out + first, 0);
 }
 
-bool pc_response_init(pc_response *response, const pc_problem *problem, int64_t index)
+bool pc_response_init(pc_response *response, const pc_problem *problem, const double *y,
+                      const char *name)
 {
     const pc_design *design = &problem->design;
-    if (!read_response(response, problem, index))
+    if (!read_response(response, problem, y, name))
         return false;
     correlation_job job = {design, {0}, pc_design_block(design), response->correlations};
     bool ok = pc_probe_set(design, &job.probe, response->y, 1) &&

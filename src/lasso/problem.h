@@ -6,6 +6,8 @@
 #ifndef PAUCA_LASSO_PROBLEM_H
 #define PAUCA_LASSO_PROBLEM_H
 
+#include <math.h>
+
 #include "core/numbers.h"
 #include "lasso/options.h"
 #include "matrix/shadow.h"
@@ -38,8 +40,15 @@ void pc_problem_free(pc_problem *problem);
 /* Builds the shadow, unless it exists or would not pay. Nothing else may be using the problem. */
 bool pc_problem_add_shadow(pc_problem *problem);
 
-bool pc_response_init(pc_response *response, const pc_problem *problem, int64_t index);
+bool pc_response_init(pc_response *response, const pc_problem *problem, const double *y,
+                      const char *name);
 void pc_response_free(pc_response *response);
+
+/* Of the user's y, centred if there is an intercept; or any positive number if that is 0. */
+static inline double pc_response_norm(const pc_response *response, int64_t n)
+{
+    return response->unit * sqrt((double)n);
+}
 
 typedef struct {
     double l1, l2;

@@ -48,7 +48,7 @@ static costs estimate(const pc_working_set *set, pc_outlook outlook)
     if (design->p > 2 * design->n &&
         12 * squared(m) > max_real(64e6, pc_matrix_cost(&set->problem->request->X) * 5))
         gram *= 3;
-    if (m > MOST_GRAM_SLOTS || set->problem->request->descent_only)
+    if (m > MOST_GRAM_SLOTS || set->problem->request->solver == SOLVER_CD)
         gram = INFINITY;
     double factored = set->factor_ridge == set->ridge ? min_real((double)set->factor.count, k) : 0;
     double factor = set->ridge > 0
@@ -93,6 +93,11 @@ bool pc_solve_restricted(pc_restricted *history, pc_working_set *set, pc_outlook
 {
     if (set->count == 0)
         return true;
+    if (set->problem->request->solver == SOLVER_IRLS) {
+        pc_face face;
+        return pc_face_init(&face, (pc_quadratic){set, false}, &history->memory) &&
+               pc_reweighted_least_squares(&face, goal);
+    }
     double digits = 1 - log10(min_real(max_real(goal->tol, 1e-14), 0.1));
     for (bool finished = false; !finished; outlook.trend = NULL) {
         costs c = estimate(set, outlook);

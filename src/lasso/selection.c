@@ -26,7 +26,8 @@ bool pc_list_candidates(pc_candidates *candidates, const pc_working_set *set, pc
         bool copy =
             forecast.ahead != 0 && fabs(forecast.scores[j] - forecast.l1) < 1e-11 * forecast.l1;
         if (slot < 0 ? !copy : set->b[slot] == 0 && set->problem->entry[j] < INFINITY)
-            ranked[count++] = (pc_ranked){expected, j};
+            /* The set has been solved, so its own columns may not crowd out a violator. */
+            ranked[count++] = (pc_ranked){slot < 0 ? expected : min_real(expected, forecast.l1), j};
     }
     candidates->ranked = ranked;
     candidates->count = count;

@@ -61,7 +61,7 @@ double pc_sweep_cost(const pc_sweep *sweep, const pc_problem *problem)
 
 /* Of one block of columns. */
 typedef struct {
-    int64_t doubtful_count;
+    int64_t doubtful_count, blurred_count;
     double at_least[MOST_PROBES], at_most[MOST_PROBES];
 } finding;
 
@@ -122,6 +122,7 @@ static void sweep_block(void *arg, int64_t task, void *scratch)
         if (reach[j] <= last_l1 || set->slot_of[first + j] >= 0)
             continue;
         sweep->doubtful[first + found.doubtful_count++] = first + j;
+        found.blurred_count += errors[(job->count - 1) * error_step + j] * entry[j] > 2 * last_l1;
         pc_sweep_rescore(sweep, set, first + j, g + j, block, job->l1, job->count);
         for (int64_t t = 0; t < job->count; t++) {
             double level = level_of(g[t * block + j], entry[j], set->positive);
@@ -150,6 +151,7 @@ bool pc_sweep_run(pc_sweep *sweep, const pc_working_set *set, const double *R, c
                          &job))
         return false;
 
+    int64_t blurred = 0;
     sweep->doubtful_count = 0;
     CLEAR(sweep->at_least, count);
     CLEAR(sweep->at_most, count);
@@ -158,10 +160,15 @@ bool pc_sweep_run(pc_sweep *sweep, const pc_working_set *set, const double *R, c
         memmove(sweep->doubtful + sweep->doubtful_count, sweep->doubtful + k * job.block,
                 (size_t)found->doubtful_count * sizeof *sweep->doubtful);
         sweep->doubtful_count += found->doubtful_count;
+        blurred += found->blurred_count;
         for (int64_t t = 0; t < count; t++) {
             sweep->at_least[t] = max_real(sweep->at_least[t], found->at_least[t]);
             sweep->at_most[t] = max_real(sweep->at_most[t], found->at_most[t]);
         }
     }
-    return true;
+    /* Where the errors dwarf the penalty, the scores are noise too, and it will only get worse. */
+    if (blurred <= design->p / 16)
+        return true;
+    sweep->shadow_too_coarse = true;
+    return pc_sweep_run(sweep, set, R, l1, count);
 }

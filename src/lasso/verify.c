@@ -15,9 +15,8 @@ void pc_verifier_free(pc_verifier *verifier)
 {
     pc_sweep_free(&verifier->sweep);
     pc_subset_free(&verifier->doubtful);
-    free(verifier->residuals.data);
-    free(verifier->coefficients.data);
-    free(verifier->slots.data);
+    pc_residuals_free(&verifier->residuals);
+    free(verifier->face.data);
     free(verifier->correlations.data);
     free(verifier->doubtful_correlations.data);
     free(verifier->terms.data);
@@ -47,7 +46,7 @@ static bool certify_by_gram(pc_verifier *verifier, pc_working_set *set, pc_trial
     pc_face face;
     pc_term *terms = pc_reserve(set->ctx, &verifier->terms, set->count, sizeof *terms);
     pc_set_load(set, &trial->point);
-    if (!terms || !pc_face_init(&face, (pc_quadratic){set, true}, &verifier->residuals) ||
+    if (!terms || !pc_face_init(&face, (pc_quadratic){set, true}, &verifier->face) ||
         !pc_face_reset_state(&face))
         return false;
     double squared_residual = set->response->squared_norm;
@@ -68,45 +67,13 @@ static bool certify_by_gram(pc_verifier *verifier, pc_working_set *set, pc_trial
     return true;
 }
 
-static bool compute_residuals(pc_verifier *verifier, pc_working_set *set, const pc_trial *trials,
-                              int64_t count)
-{
-    const pc_design *design = &set->problem->design;
-    int64_t m = set->count;
-    double *R = pc_reserve(set->ctx, &verifier->residuals, count * design->step, sizeof *R);
-    double *coef = pc_reserve(set->ctx, &verifier->coefficients, count * m, sizeof *coef);
-    int64_t *slots = pc_reserve(set->ctx, &verifier->slots, m, sizeof *slots);
-    if (!R || !coef || !slots)
-        return false;
-    CLEAR(coef, count * m);
-    for (int64_t t = 0; t < count; t++) {
-        const pc_point *point = &trials[t].point;
-        for (int64_t k = 0; k < point->count; k++)
-            coef[set->slot_of[point->columns[k]] * count + t] = -point->values[k];
-        COPY(R + t * design->step, set->response->y, design->n + 1);
-    }
-    int64_t used = 0;
-    for (int64_t k = 0; k < m; k++) {
-        bool any = false;
-        for (int64_t t = 0; t < count; t++)
-            any |= (coef[used * count + t] = coef[k * count + t]) != 0;
-        slots[used] = k;
-        used += any;
-    }
-    if (!design->storage->add(&set->subset, (pc_positions){used, slots}, coef, count, R))
-        return false;
-    for (int64_t t = 0; t < count; t++)
-        pc_design_recentre(design, R + t * design->step);
-    return true;
-}
-
 /* The exact correlations of a subset, which also correct its scores. NULL on failure. */
 static const double *correlate(pc_verifier *verifier, const pc_working_set *set, pc_subset *subset,
                                const double *l1, int64_t count, pc_buffer *memory)
 {
     double *g = pc_reserve(set->ctx, memory, subset->count * count, sizeof *g);
     if (!g || !subset->design->storage->correlate(subset, (pc_positions){subset->count, NULL},
-                                                  verifier->residuals.data, count, g))
+                                                  verifier->residuals.R, count, g))
         return NULL;
     for (int64_t k = 0; k < subset->count; k++)
         pc_sweep_rescore(&verifier->sweep, set, subset->columns[k], g + k * count, 1, l1, count);
@@ -132,7 +99,7 @@ static bool sweep_outside(pc_verifier *verifier, pc_working_set *set, const pc_t
 {
     pc_sweep *sweep = &verifier->sweep;
     const pc_design *design = &set->problem->design;
-    const double *R = verifier->residuals.data;
+    const double *R = verifier->residuals.R;
     if (!pc_sweep_run(sweep, set, R, l1, count))
         return false;
     *exact = needs_exact(sweep, set, trials, count);
@@ -156,7 +123,10 @@ bool pc_verify(pc_verifier *verifier, pc_working_set *set, pc_trial *trials, int
     for (int64_t t = 0; trusted && t < count; t++)
         if (!certify_by_gram(verifier, set, &trials[t], &trusted))
             return false;
-    if (!trusted && !compute_residuals(verifier, set, trials, count))
+    const pc_point *points[MOST_PROBES];
+    for (int64_t t = 0; t < count; t++)
+        points[t] = &trials[t].point;
+    if (!trusted && !pc_compute_residuals(&verifier->residuals, set, points, count))
         return false;
     since = pc_charge(ctx, PHASE_CERTIFY, since);
     if (trusted)
@@ -185,7 +155,7 @@ bool pc_verify(pc_verifier *verifier, pc_working_set *set, pc_trial *trials, int
         return false;
     for (int64_t t = 0; t < count; t++) {
         pc_trial *trial = &trials[t];
-        const double *r = (double *)verifier->residuals.data + t * design->step;
+        const double *r = verifier->residuals.R + t * design->step;
         double squared_residual = pc_dot(design->n, r, r);
         pc_set_load(set, &trial->point);
         int64_t own =

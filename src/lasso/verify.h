@@ -4,6 +4,7 @@
 
 #include "lasso/certificate.h"
 #include "lasso/methods.h"
+#include "lasso/residuals.h"
 #include "lasso/sweep.h"
 
 /* A penalty in hand. */
@@ -13,10 +14,9 @@ typedef struct {
     pc_point point;
     pc_goal goal;
     bool by_columns;
-    int setbacks; /* rounds in which the working set's own gap failed to shrink */
+    int setbacks; /* rounds that made no progress */
     bool last_try;
-    double earlier_gap; /* inside, before this round */
-    int64_t earlier_iterations;
+    double earlier_gap, earlier_objective; /* inside, before this round */
 
     pc_certificate whole;  /* true of the whole problem, and tight unless a column must enter */
     pc_certificate inside; /* of the working set alone */
@@ -26,7 +26,8 @@ typedef struct {
     pc_sweep sweep;
     int64_t violators; /* outside the set, by their scores */
     pc_subset doubtful;
-    pc_buffer residuals, coefficients, slots, correlations, doubtful_correlations, terms;
+    pc_residuals residuals;
+    pc_buffer face, correlations, doubtful_correlations, terms;
 } pc_verifier;
 
 /* It must start as zeros. Free it after a failure too. */

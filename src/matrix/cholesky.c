@@ -7,13 +7,15 @@
 #include "core/threads.h"
 #include "kernel/kernel.h"
 
+/* A kernel's call costs more than it saves on a factor this small. */
+enum { SMALL = 20 };
 enum { APPENDED = 48, TASK_ROWS = 12, FORWARD_ROWS = 12, BACKWARD_ROWS = 8 };
 
 /* Row i is padded to a multiple of eight elements. */
 static int64_t row_offset(int64_t i)
 {
-    int64_t eights = i / 8;
-    return 8 * (eights + 1) * (4 * eights + i % 8);
+    int64_t eights = i >> 3;
+    return 8 * (eights + 1) * (4 * eights + (i & 7));
 }
 
 static double *row_of(const pc_cholesky *factor, int64_t i)
@@ -30,11 +32,11 @@ void pc_cholesky_free(pc_cholesky *factor)
     free(factor->block.data);
 }
 
-static bool make_room(pauca_context *ctx, pc_cholesky *factor, int64_t count)
+bool pc_cholesky_reserve(pauca_context *ctx, pc_cholesky *factor, int64_t count)
 {
     if (count <= factor->capacity)
         return true;
-    int64_t capacity = count + min_int(3 * count, 1024 + count / 4) + 16;
+    int64_t capacity = count + (factor->capacity ? min_int(3 * count, 1024 + count / 4) : 0) + 16;
     double *values = NULL;
     if (!RESIZE(ctx, factor->members, capacity) ||
         !RESIZE(ctx, factor->inverse_diagonal, capacity) ||
@@ -76,6 +78,15 @@ static void forward(const pc_cholesky *factor, int64_t from, double *x, int64_t 
 
 static void backward(const pc_cholesky *factor, double *x)
 {
+    if (factor->count <= SMALL) {
+        for (int64_t i = factor->count - 1; i >= 0; i--) {
+            double sum = x[i];
+            for (int64_t r = factor->count - 1; r > i; r--)
+                sum -= row_of(factor, r)[i] * x[r];
+            x[i] = sum * factor->inverse_diagonal[i];
+        }
+        return;
+    }
     for (int64_t end = factor->count; end > 0;) {
         int64_t first = (end - 1) / BACKWARD_ROWS * BACKWARD_ROWS;
         const void *rows[BACKWARD_ROWS];
@@ -94,12 +105,51 @@ static void backward(const pc_cholesky *factor, double *x)
     }
 }
 
+static void forward_one(const pc_cholesky *factor, int64_t from, double *x)
+{
+    if (factor->count - from > SMALL) {
+        forward(factor, from / 8 * 8, x, 1, 0);
+        return;
+    }
+    for (int64_t i = from; i < factor->count; i++) {
+        const double *row = row_of(factor, i);
+        double sum = x[i];
+        for (int64_t c = from; c < i; c++)
+            sum -= row[c] * x[c];
+        x[i] = sum * factor->inverse_diagonal[i];
+    }
+}
+
+/* A pivot below the shift shows rounding of that size, which a smaller one would magnify. */
+static double diagonal_for(double pivot)
+{
+    return sqrt(CHOLESKY_SHIFT + max_real(pivot, -16 * pivot));
+}
+
+bool pc_cholesky_push(pc_cholesky *factor, int64_t member, const double *H_row, double least_pivot)
+{
+    int64_t k = factor->count;
+    double *row = row_of(factor, k);
+    for (int64_t c = 0; c < k; c++)
+        row[c] = H_row[factor->members[c]];
+    forward_one(factor, 0, row);
+    double pivot = H_row[member];
+    for (int64_t c = 0; c < k; c++)
+        pivot -= row[c] * row[c];
+    if (pivot < least_pivot)
+        return false;
+    row[k] = diagonal_for(pivot);
+    factor->inverse_diagonal[k] = 1 / row[k];
+    factor->members[factor->count++] = member;
+    return true;
+}
+
 void pc_cholesky_solve(const pc_cholesky *factor, double *x)
 {
     int64_t zeros = 0;
     while (zeros < factor->count && x[zeros] == 0)
         zeros++;
-    forward(factor, zeros / 8 * 8, x, 1, 0);
+    forward_one(factor, zeros, x);
     backward(factor, x);
 }
 
@@ -157,9 +207,7 @@ static void accept_rows(const block *b, int64_t required, double least_pivot)
         double *tail = tails + t * b->step;
         if (t >= required && tail[t] < least_pivot)
             continue;
-        /* A pivot below the shift shows rounding of that size, which a smaller one would magnify.
-         */
-        tail[t] = sqrt(CHOLESKY_SHIFT + max_real(tail[t], -16 * tail[t]));
+        tail[t] = diagonal_for(tail[t]);
         double inverse = 1 / tail[t];
         double column[APPENDED];
         for (int64_t u = t + 1; u < b->count; u++) {
@@ -188,7 +236,7 @@ bool pc_cholesky_append(pauca_context *ctx, pc_cholesky *factor, const int64_t *
     block b = {.factor = factor, .entries = entries, .arg = arg};
     b.step = round_up(factor->count + count, 16) + 8;
     b.rows = pc_reserve(ctx, &factor->block, min_int(count, APPENDED) * b.step, sizeof *b.rows);
-    bool ok = b.rows && make_room(ctx, factor, factor->count + count);
+    bool ok = b.rows && pc_cholesky_reserve(ctx, factor, factor->count + count);
     for (int64_t first = 0; ok && first < count; first += APPENDED) {
         b.count = min_int(APPENDED, count - first);
         b.share = min_int(TASK_ROWS, round_up(divide_up(b.count, 2), 4));
@@ -206,7 +254,7 @@ bool pc_cholesky_append(pauca_context *ctx, pc_cholesky *factor, const int64_t *
 
 /* Each later row moves up by one. It is left with an element past the diagonal, which a Givens
  * rotation removes, after those of the rows above. */
-static void remove_row(pc_cholesky *factor, int64_t removed)
+void pc_cholesky_remove_one(pc_cholesky *factor, int64_t removed)
 {
     double *rotations = factor->rotations;
     for (int64_t first = removed + 1; first < factor->count; first += ROTATED_ROWS) {
@@ -281,7 +329,7 @@ bool pc_cholesky_remove(pauca_context *ctx, pc_cholesky *factor, const int64_t *
     for (int64_t k = rotated - 1; k >= 0; k--) {
         if (!pc_alive(ctx))
             return false;
-        remove_row(factor, positions[k]);
+        pc_cholesky_remove_one(factor, positions[k]);
     }
     return pc_cholesky_append(ctx, factor, factor->members + cut, survivors,
                               (pc_admission){survivors, 0}, entries, arg);

@@ -40,6 +40,12 @@ bool pc_cholesky_append(pauca_context *ctx, pc_cholesky *factor, const int64_t *
 bool pc_cholesky_remove(pauca_context *ctx, pc_cholesky *factor, const int64_t *positions,
                         int64_t count, pc_entries_fn entries, const void *arg);
 
+/* One row at a time, without allocating, once room is reserved. H_row is indexed by member. A push
+ * fails if the pivot is below least_pivot. */
+bool pc_cholesky_reserve(pauca_context *ctx, pc_cholesky *factor, int64_t count);
+bool pc_cholesky_push(pc_cholesky *factor, int64_t member, const double *H_row, double least_pivot);
+void pc_cholesky_remove_one(pc_cholesky *factor, int64_t removed);
+
 /* x = (LL')^-1 x. Leading zeros in x save time. */
 void pc_cholesky_solve(const pc_cholesky *factor, double *x);
 

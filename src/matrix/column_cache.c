@@ -15,7 +15,9 @@ static bool create(pc_column_cache *cache, const pc_design *design)
     pauca_context *ctx = design->ctx;
     double bytes = 8 * (double)design->n * (double)design->p;
     double budget = max_real(LEAST_BYTES, WIDE_SHARE * bytes);
-    if (design->p <= 2 * design->n)
+    if (design->X->is_operator)
+        budget = MOST_OTHER_BYTES;
+    else if (design->p <= 2 * design->n)
         budget = max_real(budget, min_real(OTHER_SHARE * bytes, MOST_OTHER_BYTES));
     cache->column_bytes = design->step * pc_type_size(design->X->dense.type);
     int64_t capacity = min_int(design->p, (int64_t)(budget / (double)cache->column_bytes));
@@ -48,7 +50,8 @@ bool pc_cache_fetch(pc_column_cache *cache, const pc_design *design, const int64
                     int64_t count)
 {
     /* A first request for nearly every column is for one pass, to form their Gram matrix. */
-    if (!cache->entry_of && (count == 0 || (4 * count > 3 * design->p && design->n > 4096)))
+    if (!cache->entry_of &&
+        (count == 0 || (4 * count > 3 * design->p && design->n > 4096 && !design->X->is_operator)))
         return true;
     if (!cache->entry_of && !create(cache, design))
         return false;

@@ -4,6 +4,7 @@
 #include "core/numbers.h"
 #include "core/threads.h"
 #include "matrix/gram_parent.h"
+#include "matrix/operator.h"
 
 enum { GATHER_ROWS = 8, GATHER_TASK_ROWS = 64 };
 
@@ -94,7 +95,10 @@ static void gather_range(const pc_design *design, const pc_gather *what, int64_t
 
 void pc_dense_gather(const pc_design *design, const pc_gather *what)
 {
-    gather_range(design, what, 0, what->row_count);
+    if (design->X->is_operator)
+        pc_operator_gather(design, what);
+    else
+        gather_range(design, what, 0, what->row_count);
 }
 
 typedef struct {
@@ -113,13 +117,17 @@ static void gather_task(void *arg, int64_t task, void *scratch)
 
 bool pc_dense_gather_parallel(const pc_design *design, const pc_gather *what)
 {
+    if (design->X->is_operator && what->count > 0) {
+        pc_operator_gather(design, what);
+        return pc_alive(design->ctx);
+    }
     gather_job job = {design, what, round_up(divide_up(what->row_count, 16), GATHER_TASK_ROWS)};
     return what->count == 0 ||
            pc_parallel_for(design->ctx, divide_up(what->row_count, job.height),
                            2 * (double)what->count * (double)what->row_count, 0, gather_task, &job);
 }
 
-static double pair_cost(const pc_design *design)
+double pc_dense_pair_cost(const pc_design *design)
 {
     return 0.012 * (double)(design->parent ? design->parent->left_out : design->n) + 1;
 }
@@ -127,7 +135,7 @@ static double pair_cost(const pc_design *design)
 const pc_storage *pc_dense_storage(void)
 {
     static const pc_storage storage = {
-        moments,      read_column,   correlate_range,    pair_cost,    pc_dense_select,
-        pc_dense_dot, pc_dense_axpy, pc_dense_correlate, pc_dense_add, pc_dense_gram};
+        moments,      read_column,   correlate_range,    pc_dense_pair_cost, pc_dense_select,
+        pc_dense_dot, pc_dense_axpy, pc_dense_correlate, pc_dense_add,       pc_dense_gram};
     return &storage;
 }

@@ -1,4 +1,4 @@
-/* What the two files of the dense storage share. */
+/* What the files of the dense storage share, with each other and with operators. */
 #ifndef PAUCA_MATRIX_DENSE_H
 #define PAUCA_MATRIX_DENSE_H
 
@@ -26,6 +26,7 @@ typedef struct {
 void pc_dense_gather(const pc_design *design, const pc_gather *what);
 bool pc_dense_gather_parallel(const pc_design *design, const pc_gather *what);
 
+double pc_dense_pair_cost(const pc_design *design);
 bool pc_dense_select(pc_subset *subset);
 double pc_dense_dot(pc_subset *subset, int64_t k, const double *r);
 void pc_dense_axpy(pc_subset *subset, int64_t k, double a, double *r);

@@ -24,7 +24,9 @@ bool pc_design_init(pc_design *design, pauca_context *ctx, const pc_source *X,
 {
     int64_t n = X->n;
     *design = (pc_design){.ctx = ctx, .X = X, .n = n, .p = X->p, .centred = centred};
-    design->storage = X->is_sparse ? pc_sparse_storage() : pc_dense_storage();
+    design->storage = X->is_sparse     ? pc_sparse_storage()
+                      : X->is_operator ? pc_operator_storage()
+                                       : pc_dense_storage();
     design->step = step_for(n);
     if (!weights)
         return true;
@@ -165,7 +167,8 @@ static void measure_block(void *arg, int64_t task, void *scratch)
         pc_measure measure = {0};
         if (!measure_from_sums(job, shift[k], &m, k, &measure, &job->correlations[j])) {
             design->storage->read(design, j, x);
-            if (!pc_design_normalise(design, x, "X", j, &measure) || !pc_alive(design->ctx))
+            if (!pc_design_normalise(design, x, design->X->name, j, &measure) ||
+                !pc_alive(design->ctx))
                 return;
             job->correlations[j] = pc_dot(design->n, x, job->r);
         }
@@ -278,7 +281,7 @@ bool pc_probe_set(const pc_design *design, pc_probe *probe, const double *R, int
     probe->count = count;
     probe->width = !sparse || count <= 2 ? count : round_up(count, 4);
     probe->interleaved = probe->weighted[0];
-    if (count == 1 || !(sparse || design->X->dense.row_major))
+    if (count == 1 || design->X->is_operator || !(sparse || design->X->dense.row_major))
         return true;
     int64_t width = probe->width;
     double *rows = pc_reserve(design->ctx, &probe->interleaved_memory, n * width + 8, sizeof *R);
@@ -300,6 +303,8 @@ void pc_probe_free(pc_probe *probe)
 
 int64_t pc_design_block(const pc_design *design)
 {
+    if (design->X->is_operator)
+        return design->p;
     bool row_major = !design->X->is_sparse && design->X->dense.row_major;
     int64_t share = divide_up(design->p, 16);
     if (row_major) /* memory streams only in long runs */

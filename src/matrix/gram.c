@@ -85,6 +85,20 @@ bool pc_gram_extend(pc_gram *gram, pc_subset *subset)
     return true;
 }
 
+bool pc_gram_of_all(const pc_design *design, pc_gram *gram)
+{
+    int64_t *columns = NULL;
+    if (!NEW(design->ctx, columns, design->p))
+        return false;
+    for (int64_t j = 0; j < design->p; j++)
+        columns[j] = j;
+    pc_subset all = {.design = design};
+    bool ok = pc_subset_select(&all, columns, design->p) && pc_gram_extend(gram, &all);
+    pc_subset_free(&all);
+    free(columns);
+    return ok;
+}
+
 void pc_gram_retain(pc_gram *gram, pc_positions kept)
 {
     int64_t count = 0;

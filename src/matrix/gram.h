@@ -18,6 +18,9 @@ static inline double *pc_gram_row(const pc_gram *gram, int64_t k)
 /* Adds the subset's columns from gram->count on. */
 bool pc_gram_extend(pc_gram *gram, pc_subset *subset);
 
+/* Of every column, in order. */
+bool pc_gram_of_all(const pc_design *design, pc_gram *gram);
+
 /* Keeps the given rows and columns, which rise. Those not yet in the matrix are ignored. */
 void pc_gram_retain(pc_gram *gram, pc_positions kept);
 

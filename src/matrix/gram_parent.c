@@ -5,20 +5,6 @@
 /* How much larger a derived entry's rounding may be than that of one computed directly. */
 static const double MOST_MAGNIFIED = 8;
 
-bool pc_gram_of_all(const pc_design *design, pc_gram *gram)
-{
-    int64_t *columns = NULL;
-    if (!NEW(design->ctx, columns, design->p))
-        return false;
-    for (int64_t j = 0; j < design->p; j++)
-        columns[j] = j;
-    pc_subset all = {.design = design};
-    bool ok = pc_subset_select(&all, columns, design->p) && pc_gram_extend(gram, &all);
-    pc_subset_free(&all);
-    free(columns);
-    return ok;
-}
-
 /* What turns the parent's unit column into the child's, before moving its centre. */
 static double stretch(const pc_gram_parent *parent, const pc_design *child, int64_t j)
 {

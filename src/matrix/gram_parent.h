@@ -14,8 +14,6 @@ typedef struct pc_gram_parent {
     double lost_weight; /* their share of all the weight */
 } pc_gram_parent;
 
-bool pc_gram_of_all(const pc_design *design, pc_gram *gram);
-
 /* The child must weigh each row as the parent does, or not at all. This sets its `parent`, unless
  * subtracting would cost more, or lose more digits, than starting afresh. */
 bool pc_gram_parent_adopt(pc_gram_parent *parent, pc_design *child);

@@ -15,8 +15,8 @@ static const double SAFETY = 1e-9;
 
 bool pc_shadow_suits(const pc_design *design)
 {
-    return !design->X->is_sparse && design->n >= 32 && design->n <= MOST_ROWS &&
-           design->p >= max_int(1024, design->n);
+    return !design->X->is_sparse && !design->X->is_operator && design->n >= 32 &&
+           design->n <= MOST_ROWS && design->p >= max_int(1024, design->n);
 }
 
 double pc_shadow_cost(const pc_design *design)

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "core/numbers.h"
+#include "matrix/operator.h"
 
 static bool is_sparse(const pauca_matrix *X)
 {
@@ -52,20 +53,38 @@ bool pc_read_matrix(pauca_context *ctx, const pauca_matrix *given, pauca_matrix 
                        X->rows, X->cols);
     if ((unsigned)X->type > PAUCA_INT8)
         return pc_fail(ctx, PAUCA_INVALID_OPTION, "X has the unknown type %d", (int)X->type);
-    if ((unsigned)X->layout > PAUCA_CSR)
+    if ((unsigned)X->layout > PAUCA_OPERATOR)
         return pc_fail(ctx, PAUCA_INVALID_OPTION, "X has the unknown layout %d", (int)X->layout);
+    if (X->layout == PAUCA_OPERATOR)
+        return X->op || pc_fail(ctx, PAUCA_INVALID_OPTION, "X has no operator: it is NULL");
     return is_sparse(X) ? check_sparse(ctx, X) : check_dense(ctx, X);
 }
 
 double pc_matrix_cost(const pauca_matrix *X)
 {
+    if (X->layout == PAUCA_OPERATOR)
+        return 0;
     return is_sparse(X) ? (double)X->stored + 10 * (double)X->cols
                         : 0.15 * (double)X->rows * (double)X->cols;
 }
 
+static bool open_operator(pauca_context *ctx, const pauca_matrix *X, pc_source *source)
+{
+    source->is_operator = true;
+    source->dense = (pc_block){PAUCA_FLOAT64, true, NULL, X->rows, X->cols, X->cols};
+    if (!pc_read_sized(ctx, "the operator", X->op, &source->op, sizeof source->op))
+        return false;
+    if (!source->op.forward || !source->op.adjoint)
+        return pc_fail(ctx, PAUCA_INVALID_OPTION,
+                       "the operator lacks its forward or adjoint product");
+    return pc_operator_check(ctx, source);
+}
+
 bool pc_source_open(pauca_context *ctx, const pauca_matrix *X, pc_source *source)
 {
-    *source = (pc_source){.n = X->rows, .p = X->cols, .is_sparse = is_sparse(X)};
+    *source = (pc_source){.n = X->rows, .p = X->cols, .is_sparse = is_sparse(X), .name = "X"};
+    if (X->layout == PAUCA_OPERATOR)
+        return open_operator(ctx, X, source);
     if (source->is_sparse)
         return pc_compress(ctx, X, &source->sparse);
     source->dense =

@@ -7,14 +7,22 @@
 typedef struct {
     int64_t n, p;
     bool is_sparse;
+    bool is_operator; /* then `dense` says row-major doubles, and has no values */
     pc_block dense;
     pc_compressed sparse; /* rows rise strictly within each column */
+    pauca_operator op;
+    const char *name; /* in messages */
 } pc_source;
+
+static inline bool pc_is_dense(const pauca_matrix *X)
+{
+    return X->layout == PAUCA_COLUMN_MAJOR || X->layout == PAUCA_ROW_MAJOR;
+}
 
 /* Checks the description alone, without reading the arrays. */
 bool pc_read_matrix(pauca_context *ctx, const pauca_matrix *given, pauca_matrix *X);
 
-/* Of one pass over X. */
+/* Of one pass over X. It is 0 for an operator, whose calls must stay on one thread. */
 double pc_matrix_cost(const pauca_matrix *X);
 
 bool pc_source_open(pauca_context *ctx, const pauca_matrix *X, pc_source *source);

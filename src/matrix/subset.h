@@ -63,6 +63,7 @@ typedef struct pc_storage {
 
 const pc_storage *pc_dense_storage(void);
 const pc_storage *pc_sparse_storage(void);
+const pc_storage *pc_operator_storage(void);
 
 static inline bool pc_subset_select(pc_subset *subset, const int64_t *columns, int64_t count)
 {

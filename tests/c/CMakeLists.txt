@@ -13,7 +13,7 @@ endif()
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
-foreach(name test_arguments test_cholesky test_cv test_lasso test_shadow)
+foreach(name test_arguments test_cholesky test_cv test_lasso test_pursuit test_shadow)
   pauca_test(${name} PkgConfig::cmocka)
 endforeach()
 

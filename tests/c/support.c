@@ -122,6 +122,37 @@ void free_matrix(pauca_matrix *X)
 
 typedef long double wide;
 
+static bool multiply(const dataset *data, bool adjoint, int64_t count, const double *in,
+                     double *out)
+{
+    int64_t from = adjoint ? data->n : data->p;
+    int64_t to = adjoint ? data->p : data->n;
+    for (int64_t k = 0; k < count * to; k++) {
+        const double *v = in + k / to * from;
+        wide sum = 0;
+        for (int64_t i = 0; i < from; i++)
+            if (v[i] != 0)
+                sum += (wide)v[i] * data->X[adjoint ? k % to * data->n + i : i * data->n + k % to];
+        out[k] = (double)sum;
+    }
+    return true;
+}
+
+static bool forward(void *user, int64_t count, const double *in, double *out)
+{
+    return multiply(user, false, count, in, out);
+}
+
+static bool adjoint(void *user, int64_t count, const double *in, double *out)
+{
+    return multiply(user, true, count, in, out);
+}
+
+pauca_operator operator_of(dataset *data)
+{
+    return (pauca_operator){sizeof(pauca_operator), forward, adjoint, data, NULL, NULL};
+}
+
 static wide weighted_dot(int64_t n, const wide *v, const double *x, wide x_centre, const wide *y)
 {
     wide sum = 0;

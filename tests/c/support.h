@@ -27,6 +27,7 @@ void free_dataset(dataset *data);
 pauca_matrix store_matrix(const dataset *data, pauca_layout layout, pauca_type type,
                           pauca_index_type index_type, bool messy);
 void free_matrix(pauca_matrix *X);
+pauca_operator operator_of(dataset *data);
 
 typedef struct {
     double objective;

@@ -93,6 +93,32 @@ static void small_problems(void **state)
     check_single_fits(1000, 400, 20, 24, 0.8);
 }
 
+static void other_solvers_and_operators(void **state)
+{
+    (void)state;
+    const char *const solvers[] = {"auto", "lars", "irls"};
+    for (int seed = 0; seed < 150; seed++) {
+        seed_random((uint64_t)seed);
+        problem q = random_problem(10 + random_below(40), 8 + random_below(80), 0.8);
+        pauca_operator op = operator_of(&q.data);
+        if (seed % 2) {
+            free_matrix(&q.X);
+            q.X = pauca_implicit(q.data.n, q.data.p, &op);
+        }
+        q.options.solver = solvers[seed % 3];
+        q.options.positive &= seed % 3 != 2;
+        if (seed % 3 == 1) {
+            q.options.l1_ratio = 1;
+            q.factors[2] = q.factors[5] = 1;
+        }
+        double alpha = q.largest_alpha * pow(10, -3 * random_uniform());
+        pauca_report report = fit(&q, alpha, q.coef);
+        assert_optimal(&q, alpha, q.coef, report);
+        assert_true(seed % 3 != 1 || report.iterations == 1); /* the path left nothing to do */
+        free_problem(&q);
+    }
+}
+
 static void wide_problems(void **state)
 {
     (void)state;
@@ -205,6 +231,7 @@ static void the_number_of_threads_changes_no_bit(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(small_problems),
+                                       cmocka_unit_test(other_solvers_and_operators),
                                        cmocka_unit_test(wide_problems),
                                        cmocka_unit_test(tall_problems),
                                        cmocka_unit_test(sparse_problems),

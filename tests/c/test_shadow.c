@@ -63,7 +63,7 @@ static void bounds_hold_and_are_tight(void **state)
         }
         pauca_context *ctx = pauca_context_create();
         pc_source source = {
-            N, P, false, {PAUCA_FLOAT64, false, X, N, P, N}, {{0}, NULL, NULL, NULL}};
+            .n = N, .p = P, .dense = {PAUCA_FLOAT64, false, X, N, P, N}, .name = "X"};
         pc_design design;
         pc_shadow shadow = {0};
         assert_true(

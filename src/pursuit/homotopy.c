@@ -1,0 +1,106 @@
+/* Least-angle regression and the Lasso's path. While the active atoms and their signs stay the
+ * same, x and c are linear in the level, and a step runs to the first change.
+ *
+ * An event counts only if ignoring it would leave more than rounding by the end of the path. That
+ * one rule passes over copies of active atoms, an atom that has just left, and the noise near level
+ * 0. Ties are events of no length, taken one at a time. */
+#include <math.h>
+
+#include "pursuit/steps.h"
+
+static const double TIED = 1e-12;
+
+double pc_path_direction(pc_pursuit *s)
+{
+    const int64_t *members = s->factor->members;
+    for (int64_t i = 0; i < s->factor->count; i++)
+        s->d[i] = s->sign[i] * s->weight[members[i]];
+    pc_cholesky_solve(s->factor, s->d);
+    double h = 0;
+    for (int64_t i = 0; i < s->factor->count; i++)
+        h += s->d[i] * s->sign[i] * s->weight[members[i]];
+    return h;
+}
+
+/* Raises *level to that at which the first coefficient reaches zero, and returns its position. */
+static int64_t first_to_leave(const pc_pursuit *s, double floor, double *level)
+{
+    int64_t leaving = -1;
+    double span = s->level - s->limits.level;
+    for (int64_t i = 0; s->limits.method == PAUCA_LASSO_LARS && i < s->factor->count; i++) {
+        if (s->sign[i] * (s->x[i] + span * s->d[i]) < -floor && s->sign[i] * s->d[i] < 0) {
+            double at = min_real(s->level + s->x[i] / s->d[i], s->level);
+            if (at > *level || (at == *level && leaving < 0)) {
+                *level = at;
+                leaving = i;
+            }
+        }
+    }
+    return leaving;
+}
+
+static void move_to(pc_pursuit *s, double level, double h)
+{
+    double t = s->level - level;
+    for (int64_t i = 0; i < s->factor->count; i++)
+        s->x[i] += t * s->d[i];
+    pc_axpy(s->gram->count, -t, s->a, s->c);
+    s->squared_residual -= h * t * (s->level + level);
+    s->level = level;
+}
+
+static void take_event(pc_pursuit *s)
+{
+    int64_t k = s->factor->count;
+    double h = pc_path_direction(s);
+    CLEAR(s->a, s->gram->count);
+    pc_gram_add(s->ctx, s->gram, (pc_positions){k, s->factor->members}, s->d, s->a);
+    double floor = pc_pursuit_floor(s);
+    for (int64_t i = 0; i < k; i++)
+        floor += 4 * CHOLESKY_SHIFT * (s->level - s->limits.level) * fabs(s->d[i]);
+
+    pc_segment segment = {s->gram->count,  s->c,      s->a,
+                          s->weight,       s->barred, s->level,
+                          s->limits.level, floor,     s->limits.positive};
+    double level = -1;
+    int64_t entering = k < s->limits.rank ? pc_kernel()->first_to_enter(&segment, &level) : -1;
+    level = max_real(level, s->limits.level);
+    int64_t leaving = first_to_leave(s, floor, &level);
+
+    /* On a segment the squared residual is a constant plus h level^2. */
+    double surplus = s->squared_residual - s->limits.squared_residual;
+    if (s->limits.squared_residual > 0 && k > 0 &&
+        surplus <= h * (s->level - level) * (s->level + level)) {
+        double squared = s->level * s->level - max_real(surplus, 0) / h;
+        move_to(s, max_real(sqrt(max_real(squared, 0)), level), h);
+        pc_pursuit_end(s, PAUCA_END_RESIDUAL);
+        return;
+    }
+    double entering_sign =
+        entering >= 0 && !s->limits.positive
+            ? copysign(1, s->c[entering] - (s->level - s->limits.level) * s->a[entering])
+            : 1;
+    move_to(s, level, h);
+    if (leaving >= 0) {
+        pc_pursuit_drop(s, leaving);
+    } else if (entering < 0) {
+        pc_pursuit_end(s, s->limits.level > 0 ? PAUCA_END_PENALTY : PAUCA_END_EXHAUSTED);
+    } else if (pc_pursuit_add(s, entering, entering_sign) && k == s->limits.nonzeros) {
+        pc_pursuit_drop(s, k);
+        pc_pursuit_end(s, PAUCA_END_NONZEROS);
+    }
+}
+
+bool pc_homotopy_step(pc_pursuit *s)
+{
+    double from = s->level;
+    if (from <= s->limits.level)
+        pc_pursuit_end(s, s->limits.level > 0 ? PAUCA_END_PENALTY : PAUCA_END_EXHAUSTED);
+    bool moved = false;
+    while (!s->ended && !moved) {
+        bool empty = s->factor->count == 0;
+        take_event(s);
+        moved = s->level < from * (1 - TIED) && (!empty || s->ended);
+    }
+    return moved;
+}
