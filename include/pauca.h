@@ -323,9 +323,9 @@ static inline void pauca_pursuit_options_init(pauca_pursuit_options *options)
 
 /* Why a pursuit ended. */
 typedef enum {
-    PAUCA_END_NONZEROS, /* one more atom would be too many. Atoms that tie enter together, so a
-                         * path may then hold fewer than were asked for */
-    PAUCA_END_RESIDUAL,
+    PAUCA_END_NONZEROS,  /* one more atom would be too many. Atoms that tie enter together, so a
+                          * path may then hold fewer than were asked for */
+    PAUCA_END_RESIDUAL,  /* within max_residual, or at an exact fit */
     PAUCA_END_PENALTY,   /* at a penalty above 0 */
     PAUCA_END_EXHAUSTED, /* at a least-squares fit, which no atom improves */
     PAUCA_END_STEPS      /* at max_steps, or if there is none, because rounding made it cycle */

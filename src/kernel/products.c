@@ -181,10 +181,41 @@ INLINE void combine_of(pauca_type type, int64_t n, const pc_vectors *A, const do
     }
 }
 
+INLINE void accumulate_lanes(int width, int64_t i, const pc_vectors *A, const double *coef,
+                             double *out)
+{
+    vec sums[COMBINED];
+    UNROLLED for (int64_t k = 0; k < width; k++) sums[k] = load(out + i + k * LANES);
+    for (int64_t a = 0; a < A->count; a++) {
+        const double *x = (const double *)A->values[a] + i;
+        UNROLLED for (int64_t k = 0; k < width; k++) sums[k] += coef[a] * load(x + k * LANES);
+    }
+    UNROLLED for (int64_t k = 0; k < width; k++) store(out + i + k * LANES, sums[k]);
+}
+
+/* A few plain vectors into one, as at each step of a pursuit: the sums stay in registers. */
+static void accumulate(int64_t n, const pc_vectors *A, const double *coef, double *out)
+{
+    int64_t i = 0;
+    for (; i + COMBINED * LANES <= n; i += COMBINED * LANES)
+        accumulate_lanes(COMBINED, i, A, coef, out);
+    for (; i + LANES <= n; i += LANES)
+        accumulate_lanes(1, i, A, coef, out);
+    for (; i < n; i++) {
+        double sum = out[i];
+        for (int64_t a = 0; a < A->count; a++)
+            sum += coef[a] * ((const double *)A->values[a])[i];
+        out[i] = sum;
+    }
+}
+
 static void combine(int64_t n, const pc_vectors *A, const double *origin, const double *coef,
                     int64_t t_count, double *out, int64_t out_step)
 {
-    FOR_TYPE(A->type, combine_of, n, A, origin, coef, t_count, out, out_step);
+    if (t_count == 1 && A->count <= 32 && A->type == PAUCA_FLOAT64 && !A->centres && !origin)
+        accumulate(n, A, coef, out);
+    else
+        FOR_TYPE(A->type, combine_of, n, A, origin, coef, t_count, out, out_step);
 }
 
 /* The rotations along a row depend on each other, so the lanes run across rows. */

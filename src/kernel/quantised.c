@@ -1,9 +1,7 @@
 /* Columns rounded to one byte, and their integer dot products. */
 #include "kernel/vector.h"
 
-#if defined(__AVX2__)
-#include <immintrin.h>
-#elif defined(PAUCA_NEON)
+#ifdef PAUCA_NEON
 #include <arm_neon.h>
 #endif
 

@@ -25,15 +25,10 @@ INLINE vec load_some(const double *x, int64_t count, double filler)
     return load(padded);
 }
 
-INLINE vec magnitude(vec x)
-{
-    return (vec)((vec_bits)x & INT64_MAX);
-}
-
 INLINE void challenge(leaders *best, vec score, vec index)
 {
     vec_bits better = score > best->score;
-    best->score = choose(better, score, best->score);
+    best->score = greater(score, best->score);
     best->index = choose(better, index, best->index);
 }
 
@@ -44,37 +39,39 @@ INLINE vec lowest_in_every_lane(vec v)
     return v;
 }
 
-INLINE int64_t winner(leaders a, leaders b, double *score)
+INLINE int64_t winner(leaders best, double *score)
 {
-    vec top = -lowest_in_every_lane(-greater(a.score, b.score));
-    vec none = splat(INFINITY);
-    vec first =
-        lesser(choose(a.score == top, a.index, none), choose(b.score == top, b.index, none));
+    vec top = -lowest_in_every_lane(-best.score);
     *score = top[0];
-    return (int64_t)lowest_in_every_lane(first)[0];
+    return (int64_t)lowest_in_every_lane(choose(best.score == top, best.index, splat(INFINITY)))[0];
 }
 
-INLINE vec strength(const double *c, const double *barred, int64_t count, bool positive)
+INLINE vec strength(const double *c, const double *barred, int64_t count, vec_bits keep)
 {
-    vec pull = load_some(c, count, 0);
-    return (positive ? pull : magnitude(pull)) - load_some(barred, count, 0);
+    return (vec)((vec_bits)load_some(c, count, 0) & keep) - load_some(barred, count, 0);
 }
 
 static int64_t strongest(int64_t count, const double *c, const double *barred, bool positive,
                          double *found)
 {
-    leaders even = {splat(0), splat(-1)};
-    leaders odd = even;
-    vec index = lane_numbers();
-    int64_t j = 0;
-    for (; j + 2 * LANES <= count; j += 2 * LANES, index += 2 * LANES) {
-        challenge(&even, strength(c + j, barred + j, LANES, positive), index);
-        challenge(&odd, strength(c + j + LANES, barred + j + LANES, LANES, positive),
-                  index + LANES);
+    enum { BLOCK = 4 * LANES };
+    vec_bits keep = (positive ? -1 : INT64_MAX) + (vec_bits){0};
+    /* Find the best block first, since keeping an index costs more than a maximum does. */
+    leaders blocks = {splat(0), splat(0)};
+    int64_t whole = count / BLOCK * BLOCK;
+    for (int64_t j = 0; j < whole; j += BLOCK) {
+        vec v[4];
+        UNROLLED for (int64_t k = 0; k < 4; k++) v[k] =
+            strength(c + j + k * LANES, barred + j + k * LANES, LANES, keep);
+        challenge(&blocks, greater(greater(v[0], v[1]), greater(v[2], v[3])), splat((double)j));
     }
-    for (; j < count; j += LANES, index += LANES)
-        challenge(&even, strength(c + j, barred + j, count - j, positive), index);
-    return winner(even, odd, found);
+    leaders best = {splat(0), splat(-1)};
+    int64_t first = winner(blocks, found);
+    for (int64_t j = first; j < min_int(first + BLOCK, whole); j += LANES)
+        challenge(&best, strength(c + j, barred + j, LANES, keep), lane_numbers() + (double)j);
+    for (int64_t j = whole; j < count; j += LANES)
+        challenge(&best, strength(c + j, barred + j, count - j, keep), lane_numbers() + (double)j);
+    return winner(best, found);
 }
 
 /* The level at which each column meets its bound, or -1 if it ends within it. */
@@ -100,7 +97,7 @@ static int64_t first_to_enter(const pc_segment *segment, double *level)
         challenge(&best, meeting_level(&s, j, LANES), index);
     if (j < s.count)
         challenge(&best, meeting_level(&s, j, s.count - j), index);
-    return winner(best, best, level);
+    return winner(best, level);
 }
 
 void FOR_ISA(pc_add_searches)(pc_kernels *table)

@@ -8,11 +8,15 @@
 #include "kernel/kernel.h"
 
 #if defined(__AVX512F__)
+#include <immintrin.h>
+#define X86(name) _mm512_##name
 #define LANES 8
 #define REGISTERS 32
 #define EVEN_LANES 0, 2, 4, 6, 8, 10, 12, 14
 #define ODD_LANES 1, 3, 5, 7, 9, 11, 13, 15
 #elif defined(__AVX2__)
+#include <immintrin.h>
+#define X86(name) _mm256_##name
 #define LANES 4
 #define REGISTERS 16
 #define EVEN_LANES 0, 2, 4, 6
@@ -118,14 +122,23 @@ INLINE vec choose(vec_bits mask, vec a, vec b)
     return (vec)((mask & (vec_bits)a) | (~mask & (vec_bits)b));
 }
 
+/* Compilers do not see the single instruction in a masked choice. */
 INLINE vec lesser(vec a, vec b)
 {
+#ifdef X86
+    return X86(min_pd)(a, b);
+#else
     return choose(a < b, a, b);
+#endif
 }
 
 INLINE vec greater(vec a, vec b)
 {
+#ifdef X86
+    return X86(max_pd)(a, b);
+#else
     return choose(a > b, a, b);
+#endif
 }
 
 /* Sums of neighbouring lanes: a's, then b's. */

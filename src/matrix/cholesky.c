@@ -138,7 +138,7 @@ bool pc_cholesky_push(pc_cholesky *factor, int64_t member, const double *H_row, 
         pivot -= row[c] * row[c];
     if (pivot < least_pivot)
         return false;
-    row[k] = diagonal_for(pivot);
+    row[k] = pivot > 16 * CHOLESKY_SHIFT ? sqrt(pivot) : diagonal_for(pivot);
     factor->inverse_diagonal[k] = 1 / row[k];
     factor->members[factor->count++] = member;
     return true;

@@ -41,7 +41,7 @@ bool pc_cholesky_remove(pauca_context *ctx, pc_cholesky *factor, const int64_t *
                         int64_t count, pc_entries_fn entries, const void *arg);
 
 /* One row at a time, without allocating, once room is reserved. H_row is indexed by member. A push
- * fails if the pivot is below least_pivot. */
+ * fails if the pivot is below least_pivot, and shifts only a pivot that needs it. */
 bool pc_cholesky_reserve(pauca_context *ctx, pc_cholesky *factor, int64_t count);
 bool pc_cholesky_push(pc_cholesky *factor, int64_t member, const double *H_row, double least_pivot);
 void pc_cholesky_remove_one(pc_cholesky *factor, int64_t removed);

@@ -60,7 +60,7 @@ static bool check_feasible(const pc_tracker *t, double residual_norm)
             s->ctx, PAUCA_INVALID_DATA,
             "the atoms are so nearly dependent that rounding stopped the path at a residual of %g",
             residual_norm);
-    if (residual_norm <= bound * (1 + 1e-9) + 16 * pc_pursuit_floor(s) * t->signal_norm)
+    if (s->ending == PAUCA_END_RESIDUAL)
         return true;
     /* Rounded up, so that the printed value is itself feasible. */
     return pc_fail(s->ctx, PAUCA_INVALID_DATA,

@@ -64,7 +64,7 @@ bool pc_workspace_init(pc_workspace *w, pauca_context *ctx, const pc_dictionary 
     int64_t members = d->gram.count ? round_up(pc_code_capacity(d) + 1, 8) : 0;
     w->dictionary = d;
     if (!NEW(ctx, w->signals, (width + 1) * d->step) || !NEW(ctx, w->correlations, width * slots) ||
-        !NEW(ctx, w->vectors, 2 * slots + 3 * members) || !NEW(ctx, w->measures, width) ||
+        !NEW(ctx, w->vectors, 2 * slots + 4 * members) || !NEW(ctx, w->measures, width) ||
         !pc_cholesky_reserve(ctx, &w->factor, members))
         return false;
     w->residual = w->signals + width * d->step;
@@ -79,7 +79,8 @@ bool pc_workspace_init(pc_workspace *w, pauca_context *ctx, const pc_dictionary 
                               .factor = &w->factor,
                               .x = x,
                               .sign = x + members,
-                              .d = x + 2 * members};
+                              .d = x + 2 * members,
+                              .turn = x + 3 * members};
     return true;
 }
 
@@ -159,6 +160,7 @@ bool pc_code_signal(pc_workspace *w, int64_t t, int64_t *indices, double *values
     if (s->squared_residual < TRUSTED_RESIDUAL)
         s->squared_residual = measure_residual(s);
 
+    pc_pursuit_conclude(s);
     *report = pc_describe(&d->units, s, norm);
     report->intercept = measure.centre;
     double floor = pc_pursuit_floor(s);

@@ -31,7 +31,7 @@ typedef struct {
     const double *signal; /* being coded */
 } pc_workspace;
 
-enum { MOST_SIGNALS = 16 };
+enum { MOST_SIGNALS = 32 };
 
 bool pc_workspace_init(pc_workspace *workspace, pauca_context *ctx, const pc_dictionary *dictionary,
                        int64_t width);

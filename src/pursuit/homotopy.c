@@ -10,16 +10,41 @@
 
 static const double TIED = 1e-12;
 
+static double curvature(const pc_pursuit *s)
+{
+    double h = 0;
+    for (int64_t i = 0; i < s->factor->count; i++)
+        h += s->d[i] * s->sign[i] * s->weight[s->factor->members[i]];
+    return h;
+}
+
 double pc_path_direction(pc_pursuit *s)
 {
     const int64_t *members = s->factor->members;
     for (int64_t i = 0; i < s->factor->count; i++)
         s->d[i] = s->sign[i] * s->weight[members[i]];
     pc_cholesky_solve(s->factor, s->d);
-    double h = 0;
-    for (int64_t i = 0; i < s->factor->count; i++)
-        h += s->d[i] * s->sign[i] * s->weight[members[i]];
-    return h;
+    return curvature(s);
+}
+
+/* When an atom has just entered, the old direction misses only that atom's equation. */
+static void update_direction(pc_pursuit *s)
+{
+    int64_t k = s->factor->count;
+    const int64_t *members = s->factor->members;
+    if (!s->just_entered) {
+        pc_path_direction(s);
+        CLEAR(s->a, s->gram->count);
+        pc_gram_add(s->ctx, s->gram, (pc_positions){k, members}, s->d, s->a);
+        return;
+    }
+    CLEAR(s->turn, k - 1);
+    s->turn[k - 1] = s->sign[k - 1] * s->weight[members[k - 1]] - s->a[members[k - 1]];
+    pc_cholesky_solve(s->factor, s->turn);
+    s->d[k - 1] = 0;
+    for (int64_t i = 0; i < k; i++)
+        s->d[i] += s->turn[i];
+    pc_gram_add(s->ctx, s->gram, (pc_positions){k, members}, s->turn, s->a);
 }
 
 /* Raises *level to that at which the first coefficient reaches zero, and returns its position. */
@@ -52,12 +77,12 @@ static void move_to(pc_pursuit *s, double level, double h)
 static void take_event(pc_pursuit *s)
 {
     int64_t k = s->factor->count;
-    double h = pc_path_direction(s);
-    CLEAR(s->a, s->gram->count);
-    pc_gram_add(s->ctx, s->gram, (pc_positions){k, s->factor->members}, s->d, s->a);
+    update_direction(s);
+    s->just_entered = false;
+    double h = curvature(s);
     double floor = pc_pursuit_floor(s);
     for (int64_t i = 0; i < k; i++)
-        floor += 4 * CHOLESKY_SHIFT * (s->level - s->limits.level) * fabs(s->d[i]);
+        floor += STEP_ROUNDING * (s->level - s->limits.level) * fabs(s->d[i]);
 
     pc_segment segment = {s->gram->count,  s->c,      s->a,
                           s->weight,       s->barred, s->level,
@@ -85,7 +110,8 @@ static void take_event(pc_pursuit *s)
         pc_pursuit_drop(s, leaving);
     } else if (entering < 0) {
         pc_pursuit_end(s, s->limits.level > 0 ? PAUCA_END_PENALTY : PAUCA_END_EXHAUSTED);
-    } else if (pc_pursuit_add(s, entering, entering_sign) && k == s->limits.nonzeros) {
+    } else if ((s->just_entered = pc_pursuit_add(s, entering, entering_sign)) &&
+               k == s->limits.nonzeros) {
         pc_pursuit_drop(s, k);
         pc_pursuit_end(s, PAUCA_END_NONZEROS);
     }

@@ -10,7 +10,7 @@ void pc_pursuit_start(pc_pursuit *pursuit, double squared_norm)
     pc_pursuit_rebar(pursuit);
     pursuit->squared_residual = squared_norm;
     pursuit->steps = pursuit->events = 0;
-    pursuit->ended = false;
+    pursuit->ended = pursuit->just_entered = false;
     pursuit->level = 0;
     if (pursuit->limits.method != PAUCA_OMP) {
         for (int64_t j = 0; j < pursuit->gram->count; j++)
@@ -32,13 +32,20 @@ bool pc_pursuit_step(pc_pursuit *pursuit)
     return moved;
 }
 
-/* A few times the factor's shift, which is the error that each step leaves. */
+void pc_pursuit_conclude(pc_pursuit *pursuit)
+{
+    if (pursuit->ending == PAUCA_END_EXHAUSTED &&
+        sqrt(max_real(pursuit->squared_residual, 0)) <=
+            sqrt(pursuit->limits.squared_residual) * (1 + 1e-9) + 16 * pc_pursuit_floor(pursuit))
+        pursuit->ending = PAUCA_END_RESIDUAL;
+}
+
 double pc_pursuit_floor(const pc_pursuit *pursuit)
 {
     double size = 1;
     for (int64_t i = 0; i < pursuit->factor->count; i++)
         size += fabs(pursuit->x[i]);
-    return 4 * CHOLESKY_SHIFT * size;
+    return STEP_ROUNDING * size;
 }
 
 void pc_pursuit_rebar(pc_pursuit *pursuit)
@@ -53,8 +60,12 @@ bool pc_pursuit_add(pc_pursuit *pursuit, int64_t slot, double sign)
 {
     int64_t position = pursuit->factor->count;
     pursuit->barred[slot] = BARRED;
+    /* The atom's row is probably far from the cache, and the next product needs all of it. */
+    const double *row = pc_gram_row(pursuit->gram, slot);
+    for (int64_t j = 0; j < pursuit->gram->count; j += 8)
+        __builtin_prefetch(row + j, 0, 2);
     if (position == pursuit->limits.rank ||
-        !pc_cholesky_push(pursuit->factor, slot, pc_gram_row(pursuit->gram, slot), DEPENDENT)) {
+        !pc_cholesky_push(pursuit->factor, slot, row, DEPENDENT)) {
         pursuit->any_dependent = true;
         return false;
     }

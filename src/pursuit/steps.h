@@ -35,7 +35,8 @@ typedef struct pc_pursuit {
 
     /* By position in the factor, which must have room for the next atom. */
     pc_cholesky *factor;
-    double *x, *sign, *d;
+    double *x, *sign, *d, *turn;
+    bool just_entered; /* d and a are still those from before the last member entered */
 
     double level; /* the path's penalty; in OMP, the last atom's correlation when it was chosen */
     double squared_residual;
@@ -46,6 +47,9 @@ typedef struct pc_pursuit {
 
 #define BARRED 1e300
 
+/* Some hundreds of roundings, since the recurrences run over many steps. */
+#define STEP_ROUNDING 0x1p-44
+
 /* The recurrence for the squared residual carries an error of some 1e-14. */
 #define TRUSTED_RESIDUAL 1e-10
 
@@ -54,6 +58,9 @@ void pc_pursuit_start(pc_pursuit *pursuit, double squared_norm);
 
 /* Moves to the next knot, or adds the next atom. Returns whether x moved. */
 bool pc_pursuit_step(pc_pursuit *pursuit);
+
+/* Once the last residual is measured: one within rounding of its bound has met it. */
+void pc_pursuit_conclude(pc_pursuit *pursuit);
 
 /* Sets d, the change in x as the level falls by 1, and returns d'G d. */
 double pc_path_direction(pc_pursuit *pursuit);

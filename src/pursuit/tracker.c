@@ -14,7 +14,7 @@ void pc_tracker_free(pc_tracker *t)
     free(t->scratch.data);
     free(t->order);
     double *const arrays[] = {t->weight,    t->pursuit.c,    t->pursuit.a, t->pursuit.barred,
-                              t->pursuit.x, t->pursuit.sign, t->pursuit.d};
+                              t->pursuit.x, t->pursuit.sign, t->pursuit.d, t->pursuit.turn};
     for (size_t k = 0; k < sizeof arrays / sizeof *arrays; k++)
         free(arrays[k]);
     for (int64_t k = 0; k <= MOST_PROBES; k++)
@@ -96,11 +96,12 @@ static bool extend(pc_tracker *t, int64_t first, const double *r)
         int64_t m = set->capacity;
         if (!RESIZE(ctx, t->weight, m) || !RESIZE(ctx, s->c, m) || !RESIZE(ctx, s->a, m) ||
             !RESIZE(ctx, s->barred, m) || !RESIZE(ctx, s->x, m) || !RESIZE(ctx, s->sign, m) ||
-            !RESIZE(ctx, s->d, m) || !RESIZE(ctx, t->order, m))
+            !RESIZE(ctx, s->d, m) || !RESIZE(ctx, s->turn, m) || !RESIZE(ctx, t->order, m))
             return false;
         t->capacity = m;
         s->weight = t->weight;
     }
+    s->just_entered = false; /* a does not cover the new slots */
     int64_t *slots = pc_reserve(ctx, &t->scratch, set->count - first, sizeof *slots);
     if (!slots || !pc_set_select(set) || !pc_gram_extend(&set->gram, &set->subset) ||
         !pc_cholesky_reserve(ctx, &set->factor, min_int(set->count, t->atoms->units.rank)))
@@ -168,6 +169,8 @@ static bool speculate(pc_tracker *t, int64_t *count)
     for (*count = 0; *count < t->stride && !t->pursuit.ended;) {
         pc_checkpoint *next = &t->checkpoints[++*count];
         next->moved = pc_pursuit_step(&t->pursuit);
+        for (int64_t k = 1; k < t->leap && !t->pursuit.ended; k++)
+            pc_pursuit_step(&t->pursuit);
         if (!pc_alive(t->set.ctx) || !pc_tracker_save(t, next))
             return false;
     }
@@ -197,7 +200,7 @@ static bool run_round(pc_tracker *t)
 
     t->spare = failed ? t->spare + t->spare / 2 : max_int(t->spare - t->spare / 8, LEAST_SPARE);
     t->spare = min_int(t->spare, t->atoms->problem.design.p);
-    t->stride = failed ? max_int(sound + 1, t->stride / 2) : min_int(2 * t->stride, MOST_PROBES);
+    t->stride = failed ? max_int(sound + 1, t->stride / 2) : min_int(2 * t->stride, t->most_stride);
     int64_t before = t->set.count;
     if (!admit(t, level) ||
         !extend(t, failed ? 0 : before, t->residuals.R + sound * t->atoms->problem.design.step))
@@ -220,7 +223,11 @@ static bool start(pc_tracker *t, const pc_response *response)
                               .factor = &t->set.factor};
     t->doubtful = (pc_subset){.design = &problem->design, .cache = &t->set.cache};
     t->spare = FIRST_SPARE;
-    t->stride = MOST_PROBES;
+    /* A point that is optimal for its penalty is on the Lasso's path, however it was reached. */
+    bool may_leap = !t->every_step && units->options.method == PAUCA_LASSO_LARS &&
+                    !units->options.nonzeros && !units->options.max_steps;
+    t->leap = may_leap ? 8 : 1;
+    t->stride = t->most_stride = may_leap ? 2 : MOST_PROBES;
     double steps = pc_expected_steps(&units->options, units->n, problem->design.p);
     bool all = problem->eligible <= FEW_ATOMS || pc_full_gram_pays(problem, 0.5 * steps);
     if (!pc_set_init(&t->set, problem, response) || !pc_sweep_init(&t->sweep, &t->set) ||
@@ -241,6 +248,8 @@ bool pc_track(pc_tracker *t, const pc_atoms *atoms, const pc_response *response,
         if (!run_round(t))
             return false;
     list->codes.count -= every_step; /* the refined ending replaces the last step */
-    return pc_refine_ending(t) && pc_tracker_save(t, &t->checkpoints[0]) &&
-           emit(t, &t->checkpoints[0]);
+    if (!pc_refine_ending(t))
+        return false;
+    pc_pursuit_conclude(&t->pursuit);
+    return pc_tracker_save(t, &t->checkpoints[0]) && emit(t, &t->checkpoints[0]);
 }

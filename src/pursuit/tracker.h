@@ -35,7 +35,9 @@ typedef struct {
     pc_candidates candidates;
     pc_buffer scratch;
     pc_checkpoint checkpoints[MOST_PROBES + 1];
-    int64_t spare, stride;
+    int64_t spare;               /* idle atoms to hold in the set */
+    int64_t stride, most_stride; /* checkpoints to a sweep */
+    int64_t leap;                /* steps to a checkpoint */
 } pc_tracker;
 
 /* Appends the last step to the list, or every step. Free the tracker after a failure too. */

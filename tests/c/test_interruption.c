@@ -25,7 +25,7 @@ void *__wrap_realloc(void *old, size_t size)
 }
 /* NOLINTEND */
 
-enum { SCENARIOS = 9 };
+enum { LASSO_SCENARIOS = 9, SCENARIOS = 18 };
 
 static dataset scenario_data(int scenario, pauca_matrix *X)
 {
@@ -36,9 +36,31 @@ static dataset scenario_data(int scenario, pauca_matrix *X)
     return data;
 }
 
+static pauca_status pursue(pauca_context *ctx, int scenario, const dataset *data,
+                           const pauca_matrix *A)
+{
+    static double x[1024];
+    pauca_pursuit_options options;
+    pauca_pursuit_options_init(&options);
+    options.method = scenario % 2 ? PAUCA_OMP : PAUCA_LASSO_LARS;
+    options.fit_intercept = true;
+    options.noise = 12;
+    pauca_matrix signals = pauca_dense(3, data->n, PAUCA_ROW_MAJOR, PAUCA_FLOAT64, data->X);
+    pauca_bpdn_report report = {.size = sizeof report};
+    pauca_codes *codes = NULL;
+    pauca_status status = scenario < 12   ? pauca_pursuit_path(ctx, A, data->y, &options, &codes)
+                          : scenario < 15 ? pauca_encode(ctx, A, &signals, &options, &codes)
+                                          : pauca_bpdn(ctx, A, data->y, &options, x, &report);
+    assert_true(status == PAUCA_OK || !codes);
+    pauca_codes_destroy(codes);
+    return status;
+}
+
 static pauca_status run(pauca_context *ctx, int scenario, const dataset *data,
                         const pauca_matrix *X)
 {
+    if (scenario >= LASSO_SCENARIOS)
+        return pursue(ctx, scenario, data, X);
     static double coef[2 * 1024];
     static int64_t groups[200];
     for (int64_t i = 0; i < data->n; i++)
@@ -106,7 +128,7 @@ static bool count_down(const pauca_progress *progress, void *user)
 static void any_report_may_cancel(void **state)
 {
     (void)state;
-    for (int scenario = 0; scenario < SCENARIOS; scenario++) {
+    for (int scenario = 0; scenario < LASSO_SCENARIOS; scenario++) {
         pauca_matrix X;
         dataset data = scenario_data(scenario, &X);
         pauca_context *ctx = pauca_context_create();
@@ -126,9 +148,42 @@ static void any_report_may_cancel(void **state)
     }
 }
 
+/* The library allocates only through the two wrapped functions, once it has a context. */
+static void a_coder_does_not_allocate(void **state)
+{
+    (void)state;
+    pauca_matrix A;
+    dataset data = scenario_data(0, &A);
+    pauca_context *ctx = pauca_context_create();
+    for (int64_t i = 0; i < data.n; i++)
+        data.y[i] = 64 + 16 * random_normal();
+    for (int variant = 0; variant < 8; variant++) {
+        pauca_pursuit_options options;
+        pauca_pursuit_options_init(&options);
+        options.method = (pauca_method)(variant / 2);
+        options.positive = variant % 2;
+        pauca_coder *coder = NULL;
+        assert_int_equal(pauca_coder_create(ctx, &A, &options, &coder), PAUCA_OK);
+        int64_t *indices = zeros(pauca_coder_capacity(coder), sizeof *indices);
+        double *values = zeros(pauca_coder_capacity(coder), sizeof *values);
+        pauca_code_report report = {.size = sizeof report};
+        allocations_left = 0;
+        assert_int_equal(pauca_coder_encode(coder, data.y, indices, values, &report), PAUCA_OK);
+        assert_int_equal(atomic_exchange(&allocations_left, -1), 0);
+        assert_in_range(report.count, 5, pauca_coder_capacity(coder));
+        pauca_coder_destroy(coder);
+        free(indices);
+        free(values);
+    }
+    pauca_context_destroy(ctx);
+    free_matrix(&A);
+    free_dataset(&data);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(any_allocation_may_fail),
-                                       cmocka_unit_test(any_report_may_cancel)};
+                                       cmocka_unit_test(any_report_may_cancel),
+                                       cmocka_unit_test(a_coder_does_not_allocate)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

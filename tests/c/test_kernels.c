@@ -251,12 +251,51 @@ static void test_rotations(int64_t from, int64_t end)
     free(rotations);
 }
 
+/* Small whole numbers make the arithmetic exact, and ties common. */
+static void test_searches(int64_t n, bool positive)
+{
+    double *c = zeros(4 * n, sizeof *c);
+    double *a = c + n;
+    double *weight = a + n;
+    double *barred = weight + n;
+    pc_segment segment = {n, c, a, weight, barred, 16, 2, 0.5, positive};
+    int64_t strongest = -1;
+    int64_t first = -1;
+    double strength = 0;
+    double level = -1;
+    for (int64_t j = 0; j < n; j++) {
+        c[j] = (double)random_below(31) - 15;
+        a[j] = (double)random_below(5) - 2;
+        weight[j] = (double)random_below(2) + 1;
+        barred[j] = random_below(4) ? 0 : 1e300;
+        for (int sign = 1; barred[j] == 0 && sign >= (positive ? 1 : -1); sign -= 2) {
+            double excess = sign * (c[j] - 14 * a[j]) - 2 * weight[j];
+            if (sign * c[j] > strength) {
+                strength = sign * c[j];
+                strongest = j;
+            }
+            if (excess > 0.5 && 2 + excess / (weight[j] - sign * a[j]) > level) {
+                level = 2 + excess / (weight[j] - sign * a[j]);
+                first = j;
+            }
+        }
+    }
+    double found = 0;
+    check("strongest", n, (double)kernel->strongest(n, c, barred, positive, &found), strongest, 0);
+    check("strength", n, found, strength, 0);
+    check("first_to_enter", n, (double)kernel->first_to_enter(&segment, &found), first, 0);
+    check("level", n, found, level, 0);
+    free(c);
+}
+
 int main(void)
 {
     for (int index = 0; (kernel = pc_supported_kernel(index)); index++) {
         printf("testing the %s kernels\n", kernel->name);
         for (int64_t width = 1; width <= 8; width *= 2)
             test_sparse(width);
+        for (int64_t n = 0; n < 300; n++)
+            test_searches(n / 2, n % 2);
         for (int64_t from = 0; from < 8; from++)
             test_rotations(from, from + 8 * (1 + from % 4));
         for (type = PAUCA_FLOAT64; type <= PAUCA_INT8; type++) {
@@ -265,6 +304,7 @@ int main(void)
                 bool odd = k % 2;
                 test_column(n, odd);
                 test_products(n, 1 + random_below(MOST), 1 + random_below(MOST), odd);
+                test_products(3 * n, 1 + random_below(MOST), 1, false);
                 pc_block X = random_block(n, 1 + random_below(k % 5 ? 20 : 140), odd);
                 test_moments(&X, random_below(2));
                 test_quantised(&X);

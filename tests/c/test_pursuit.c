@@ -168,8 +168,10 @@ static void paths_are_optimal_at_and_between_knots(void **state)
         if (path->endings[0] == PAUCA_END_NONZEROS)
             assert_int_equal(path->active_count, 3);
         else
-            assert_true(path->endings[0] == PAUCA_END_EXHAUSTED &&
-                        path->penalties[path->count - 1] == 0);
+            assert_true(path->penalties[path->count - 1] == 0 &&
+                        path->endings[0] == (path->residual_norms[path->count - 1] < 1e-9 * q.y_norm
+                                                 ? PAUCA_END_RESIDUAL
+                                                 : PAUCA_END_EXHAUSTED));
         pauca_codes_destroy(path);
         close_problem(&q);
     }
