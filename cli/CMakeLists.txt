@@ -1,24 +1,37 @@
-enable_language(CXX) # for read/parse_double.cpp alone
+enable_language(CXX) # for base/number_text.cpp alone
 
 add_executable(pauca_cli
   main.c
   dataset.c
   labels.c
+  library.c
+  model.c
+  settings.c
   base/json.c
   base/memory.c
   base/messages.c
+  base/number_text.cpp
   base/options.c
   base/text.c
   base/text_index.c
+  encode/arguments.c
+  encode/columns.c
+  encode/command.c
+  encode/print.c
   lasso/arguments.c
   lasso/command.c
   lasso/print_json.c
   lasso/print_table.c
+  pursuit/bpdn.c
+  pursuit/path_arguments.c
+  pursuit/path_command.c
+  pursuit/path_print.c
+  pursuit/stopping.c
+  pursuit/summary.c
   read/cells.c
   read/chunks.c
   read/faults.c
   read/layout.c
-  read/parse_double.cpp
   read/records.c
   read/row.c
   read/sample.c

@@ -1,9 +1,13 @@
-/* The commands, each in a folder of its own. argv[0] is the command's name. */
+/* The commands. argv[0] is the command's name. */
 #ifndef PAUCA_CLI_COMMANDS_H
 #define PAUCA_CLI_COMMANDS_H
 
 #include "base/messages.h"
 
 exit_status lasso_command(int argc, char **argv);
+exit_status lars_command(int argc, char **argv);
+exit_status omp_command(int argc, char **argv);
+exit_status bpdn_command(int argc, char **argv);
+exit_status encode_command(int argc, char **argv);
 
 #endif

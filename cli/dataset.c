@@ -3,7 +3,7 @@
 #include "base/memory.h"
 
 static const char TARGET[] = "--target", WEIGHTS[] = "--weights", GROUPS[] = "--groups",
-                  KEEP[] = "--keep", IGNORE[] = "--ignore";
+                  KEEP[] = "--keep";
 
 typedef struct {
     table *file;
@@ -20,7 +20,7 @@ static exit_status claim(assignment *plan, const char *option, span name, column
         return table_not_found(plan->file, option, name);
     const char *earlier = plan->claims[*column];
     /* Weights and groups are no predictors anyway, so ignoring them too is no contradiction. */
-    if (option == IGNORE && (earlier == WEIGHTS || earlier == GROUPS))
+    if (role == ROLE_IGNORED && (earlier == WEIGHTS || earlier == GROUPS))
         return STATUS_OK;
     if (earlier && earlier != option)
         return usage_error("%s and %s both name the column %s", earlier, option,
@@ -31,7 +31,7 @@ static exit_status claim(assignment *plan, const char *option, span name, column
 }
 
 static exit_status claim_list(assignment *plan, const char *option, string_list list,
-                              column_role role)
+                              column_role role, bool required)
 {
     exit_status status = STATUS_OK;
     int64_t column;
@@ -43,7 +43,7 @@ static exit_status claim_list(assignment *plan, const char *option, string_list 
         }
         for (field_cursor cursor = fields_of(names, ','); cursor.more && !status;) {
             span name = take_field(&cursor).text;
-            if (span_length(name) > 0)
+            if (span_length(name) > 0 && (required || table_find(plan->file, name) >= 0))
                 status = claim(plan, option, name, role, &column);
         }
     }
@@ -53,19 +53,25 @@ static exit_status claim_list(assignment *plan, const char *option, string_list 
 static exit_status assign_roles(assignment *plan, const dataset_request *request)
 {
     table *file = plan->file;
-    exit_status status = claim(plan, TARGET, span_of(request->target), ROLE_NUMBERS, &plan->target);
-    if (!status && !file->layout.numeric[plan->target])
+    const char *ignore = file->options.ignore_option;
+    exit_status status = STATUS_OK;
+    if (request->target)
+        status = claim(plan, TARGET, span_of(request->target), ROLE_NUMBERS, &plan->target);
+    if (plan->target >= 0 && !file->layout.numeric[plan->target])
         file->roles[plan->target] = ROLE_LABELS;
     if (!status && request->weights)
         status = claim(plan, WEIGHTS, span_of(request->weights), ROLE_WEIGHTS, &plan->weights);
     if (!status && request->groups)
         status = claim(plan, GROUPS, span_of(request->groups), ROLE_LABELS, &plan->groups);
     if (!status)
-        status = claim_list(plan, KEEP, request->keep, ROLE_MATRIX);
+        status = claim_list(plan, KEEP, request->keep, ROLE_MATRIX, true);
     if (!status)
-        status = claim_list(plan, IGNORE, request->ignore, ROLE_IGNORED);
+        status = claim_list(plan, ignore, request->ignore, ROLE_IGNORED, true);
+    if (!status && file->layout.header.begin)
+        status = claim_list(plan, ignore, request->ignore_if_named, ROLE_IGNORED, false);
     if (!status && !memchr(file->roles, ROLE_MATRIX, (size_t)file->layout.columns))
-        status = data_error("%s has no column left to predict from", file->input.name);
+        status = data_error("%s has no column left to %s", file->input.name,
+                            request->target ? "predict from" : "read");
     return status;
 }
 
@@ -108,8 +114,20 @@ static void mention_row_names(const dataset *data, const assignment *plan)
     while (file->roles[first] != ROLE_MATRIX)
         first++;
     if (!plan->claims[first] && first_predictor_counts_rows(file))
-        warning("the predictor %s counts the rows; if it is an index, leave it out with --ignore",
-                text_excerpt(data->names[0]).text);
+        warning("%s: the column %s counts the rows; if it is an index, leave it out with %s",
+                file->input.name, text_excerpt(data->names[0]).text, file->options.ignore_option);
+}
+
+static exit_status describe_target(dataset *data, int64_t column)
+{
+    table_column *target = &data->file.columns[column];
+    if (!target->labels)
+        data->classes = classes_of_numbers(target->numbers, data->file.rows);
+    else if (code_classes(&data->file, column, &data->classes, &data->label_storage))
+        return STATUS_BAD_DATA;
+    data->y = target->numbers;
+    data->target_name = target->name;
+    return STATUS_OK;
 }
 
 static exit_status load(dataset *data, assignment *plan, const dataset_request *request)
@@ -118,16 +136,11 @@ static exit_status load(dataset *data, assignment *plan, const dataset_request *
     exit_status status = assign_roles(plan, request);
     if (!status)
         status = table_read(file);
+    if (!status && plan->target >= 0)
+        status = describe_target(data, plan->target);
     if (status)
         return status;
 
-    table_column *target = &file->columns[plan->target];
-    if (!target->labels)
-        data->classes = classes_of_numbers(target->numbers, file->rows);
-    else if (code_classes(file, plan->target, &data->classes, &data->label_storage))
-        return STATUS_BAD_DATA;
-    data->y = target->numbers;
-    data->target_name = target->name;
     if (plan->weights >= 0)
         data->weights = file->columns[plan->weights].numbers;
     if (plan->groups >= 0)
@@ -142,7 +155,7 @@ exit_status dataset_load(dataset *data, const dataset_request *request)
 {
     *data = (dataset){0};
     table_options reading = request->reading;
-    reading.known_name = request->target;
+    reading.header.known_name = request->target;
     exit_status status = table_open(&data->file, request->path, &reading);
     if (status)
         return status;

@@ -1,4 +1,4 @@
-/* The data of a supervised fit, taken from a file by the names that the user gave. */
+/* The data of a fit, taken from a file by the names that the user gave. */
 #ifndef PAUCA_CLI_DATASET_H
 #define PAUCA_CLI_DATASET_H
 
@@ -8,9 +8,10 @@
 #include "labels.h"
 
 typedef struct {
-    const char *path, *target;
-    const char *weights, *groups; /* or NULL */
-    string_list keep, ignore;     /* each item is a name, or several with commas between them */
+    const char *path;
+    const char *target, *weights, *groups; /* or NULL */
+    string_list keep, ignore;    /* each item is a name, or several with commas between them */
+    string_list ignore_if_named; /* likewise, but left out only if a header has them */
     table_options reading;
 } dataset_request;
 
@@ -18,7 +19,7 @@ typedef struct {
     pauca_matrix X;
     span *names; /* of X's columns */
     span target_name;
-    const double *y;
+    const double *y; /* or NULL, with no target */
     two_classes classes;
     const double *weights;  /* or NULL */
     int64_t *groups;        /* or NULL */

@@ -10,6 +10,10 @@ static const struct {
     exit_status (*run)(int argc, char **argv);
 } COMMANDS[] = {
     {"lasso", "find the few columns of a table that predict another", lasso_command},
+    {"lars", "follow the Lasso's whole path, or least-angle regression", lars_command},
+    {"omp", "choose columns greedily, by orthogonal matching pursuit", omp_command},
+    {"bpdn", "find the least l1 norm within a bound on the residual", bpdn_command},
+    {"encode", "write many signals with a few atoms of a dictionary each", encode_command},
 };
 enum { COMMAND_COUNT = sizeof COMMANDS / sizeof *COMMANDS };
 

@@ -1,38 +1,72 @@
 #include "base/json.h"
 
-#include <float.h>
-#include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
+
+#include "base/number_text.h"
 
 static void new_line(json_writer *json)
 {
     fprintf(json->out, "\n%*s", 2 * json->depth, "");
 }
 
-void json_open(json_writer *json)
+static void open_with(json_writer *json, char bracket)
 {
-    fputc('{', json->out);
+    putc_unlocked(bracket, json->out);
     json->depth++;
     json->has_members = false;
 }
 
-void json_close(json_writer *json)
+static void close_with(json_writer *json, char bracket)
 {
     json->depth--;
-    if (json->has_members)
+    if (json->has_members && !json->line_depth)
         new_line(json);
-    fputs(json->depth == 0 ? "}\n" : "}", json->out);
+    putc_unlocked(bracket, json->out);
+    if (json->depth == 0)
+        putc_unlocked('\n', json->out);
+    if (json->depth < json->line_depth)
+        json->line_depth = 0;
     json->has_members = true;
+}
+
+void json_open(json_writer *json)
+{
+    open_with(json, '{');
+}
+
+void json_close(json_writer *json)
+{
+    close_with(json, '}');
+}
+
+void json_open_array(json_writer *json)
+{
+    open_with(json, '[');
+}
+
+void json_close_array(json_writer *json)
+{
+    close_with(json, ']');
+}
+
+void json_one_line(json_writer *json)
+{
+    json->line_depth = json->depth;
+}
+
+json_writer *json_item(json_writer *json)
+{
+    if (json->has_members)
+        fputs(json->line_depth ? ", " : ",", json->out);
+    if (!json->line_depth)
+        new_line(json);
+    json->has_members = true;
+    return json;
 }
 
 json_writer *json_key_text(json_writer *json, span key)
 {
-    if (json->has_members)
-        fputc(',', json->out);
-    json->has_members = true;
-    new_line(json);
-    json_text(json, key);
+    json_text(json_item(json), key);
     fputs(": ", json->out);
     return json;
 }
@@ -44,7 +78,7 @@ json_writer *json_key(json_writer *json, const char *key)
 
 void json_text(json_writer *json, span text)
 {
-    fputc('"', json->out);
+    putc_unlocked('"', json->out);
     for (const char *at = text.begin; at < text.end; at++) {
         unsigned char byte = (unsigned char)*at;
         /* JSON allows the controls from U+007F to U+009F, but it is often shown on a terminal. */
@@ -55,14 +89,15 @@ void json_text(json_writer *json, span text)
         else if (byte == '"' || byte == '\\')
             fprintf(json->out, "\\%c", byte);
         else
-            fputc(byte, json->out);
+            putc_unlocked(byte, json->out);
     }
-    fputc('"', json->out);
+    putc_unlocked('"', json->out);
 }
 
 void json_count(json_writer *json, uint64_t count)
 {
-    fprintf(json->out, "%" PRIu64, count);
+    char digits[LONGEST_FORMATTED];
+    fwrite(digits, 1, (size_t)(format_count(digits, count) - digits), json->out);
 }
 
 void json_bool(json_writer *json, bool value)
@@ -76,12 +111,9 @@ void json_number(json_writer *json, double value)
         fputs("null", json->out);
         return;
     }
-    char digits[32];
-    for (int precision = DBL_DIG; precision <= DBL_DECIMAL_DIG; precision++) {
-        snprintf(digits, sizeof digits, "%.*g", precision, value);
-        if (strtod(digits, NULL) == value)
-            break;
-    }
-    /* Without a point, many parsers would make an integer of it. */
-    fprintf(json->out, "%s%s", digits, strpbrk(digits, ".e") ? "" : ".0");
+    char digits[LONGEST_FORMATTED + 1];
+    *format_double(digits, value) = '\0';
+    fputs(digits, json->out);
+    if (!strpbrk(digits, ".e")) /* many parsers would make an integer of it */
+        fputs(".0", json->out);
 }

@@ -1,4 +1,4 @@
-/* Writes indented JSON objects. */
+/* Writes indented JSON. */
 #ifndef PAUCA_CLI_JSON_H
 #define PAUCA_CLI_JSON_H
 
@@ -7,16 +7,25 @@
 typedef struct {
     FILE *out;
     int depth;
-    bool has_members; /* the innermost open object */
+    int line_depth;   /* 0, or the depth of the object or array that is being kept on one line */
+    bool has_members; /* the innermost open object or array */
 } json_writer;
 
 /* An object is json_open, then a key and a value for each member, then json_close. */
 void json_open(json_writer *json);
 void json_close(json_writer *json);
 
+/* An array likewise, with json_item in the place of a key. */
+void json_open_array(json_writer *json);
+void json_close_array(json_writer *json);
+
+/* Keeps what was just opened on one line. */
+void json_one_line(json_writer *json);
+
 /* These return json, to be passed to the function that writes the value. Text must be UTF-8. */
 json_writer *json_key(json_writer *json, const char *key);
 json_writer *json_key_text(json_writer *json, span key);
+json_writer *json_item(json_writer *json);
 
 void json_text(json_writer *json, span text);
 void json_count(json_writer *json, uint64_t count);

@@ -56,6 +56,7 @@ void message(const char *kind, const char *format, ...)
     va_end(arguments);
 
     progress_clear();
+    fflush(stdout); /* warnings follow the result, where they are seen; main checks for failure */
     fprintf(stderr, "pauca: %s: ", kind);
     text_print(stderr, span_of(line)); /* file names and option values are users' text too */
     fputc('\n', stderr);

@@ -11,11 +11,30 @@
 /* getopt_long returns 1 for an operand, and this plus the row for one of our options. */
 enum { OPERAND = 1, FIRST_OPTION = 256 };
 
+enum { HELP_COLUMN = 25 };
+
+void options_append(command_syntax *syntax, const command_option *rows, size_t bytes)
+{
+    syntax->options =
+        reallocate(syntax->options, (size_t)syntax->option_count * sizeof *rows + bytes);
+    memcpy(syntax->options + syntax->option_count, rows, bytes);
+    syntax->option_count += (int)(bytes / sizeof *rows);
+}
+
 static void print_option(const command_option *option)
 {
-    char usage[64];
-    snprintf(usage, sizeof usage, "--%s %s", option->name, option->flag ? "" : option->placeholder);
-    printf("  %-22s %s", usage, option->help);
+    int width = printf("  --%s %s", option->name, option->flag ? "" : option->placeholder);
+    if (option->letter)
+        width += printf(", -%c %s", option->letter, option->placeholder);
+    for (const char *line = option->help; *line; width = HELP_COLUMN) {
+        if (width >= HELP_COLUMN) {
+            putchar('\n');
+            width = 0;
+        }
+        int length = (int)strcspn(line, "\n");
+        printf("%*s%.*s", HELP_COLUMN - width, "", length, line);
+        line += length + (line[length] == '\n');
+    }
     if (option->default_help)
         printf(" [%s]", option->default_help);
     else if (option->real)
@@ -38,7 +57,8 @@ static void print_help(const command_syntax *syntax)
         else
             printf("\n%s\n", syntax->options[k].help);
     }
-    printf("\n%s", syntax->help_after);
+    printf("\nExit status: 0 success, 1 bad data, 2 bad usage, 3 no convergence.\n\nExamples:\n%s",
+           syntax->examples);
 }
 
 static bool in_range(const command_option *option, double value)
@@ -132,7 +152,29 @@ static struct option *getopt_table(const command_syntax *syntax)
     return table;
 }
 
-exit_status options_parse(const command_syntax *syntax, int argc, char **argv, const char **operand)
+/* The caller frees it. */
+static char *getopt_letters(const command_syntax *syntax)
+{
+    char *letters = allocate(2 * syntax->option_count + 3, 1), *next = stpcpy(letters, "-:");
+    for (int k = 0; k < syntax->option_count; k++) {
+        if (syntax->options[k].letter) {
+            *next++ = syntax->options[k].letter;
+            *next++ = ':';
+        }
+    }
+    return letters;
+}
+
+/* The option that a result of getopt_long stands for, or NULL. */
+static const command_option *option_of(const command_syntax *syntax, int code)
+{
+    for (int k = 0; k < syntax->option_count; k++)
+        if (code == FIRST_OPTION + k || code == syntax->options[k].letter)
+            return &syntax->options[k];
+    return NULL;
+}
+
+static exit_status parse(const command_syntax *syntax, int argc, char **argv, const char **operand)
 {
     *operand = NULL;
     /* Help comes first, while the options still hold their defaults. */
@@ -144,15 +186,17 @@ exit_status options_parse(const command_syntax *syntax, int argc, char **argv, c
     }
 
     struct option *table = getopt_table(syntax);
+    char *letters = getopt_letters(syntax);
     exit_status status = STATUS_OK;
     opterr = 0;
     while (!status) {
         const char *argument = argv[optind];
-        int code = getopt_long(argc, argv, "-:", table, NULL);
+        int code = getopt_long(argc, argv, letters, table, NULL);
         if (code == -1)
             break;
-        if (code >= FIRST_OPTION)
-            status = set_option(&syntax->options[code - FIRST_OPTION], optarg);
+        const command_option *option = option_of(syntax, code);
+        if (option)
+            status = set_option(option, optarg);
         else if (code == OPERAND)
             status = set_operand(syntax, operand, argument);
         else if (code == ':')
@@ -163,6 +207,7 @@ exit_status options_parse(const command_syntax *syntax, int argc, char **argv, c
         else
             status = usage_error("unknown option %s; see pauca %s --help", argument, syntax->name);
     }
+    free(letters);
     free(table);
 
     while (!status && optind < argc) /* after "--" */
@@ -170,5 +215,12 @@ exit_status options_parse(const command_syntax *syntax, int argc, char **argv, c
     if (!status && !*operand)
         status =
             usage_error("%s needs a data file; see pauca %s --help", syntax->name, syntax->name);
+    return status;
+}
+
+exit_status options_parse(command_syntax *syntax, int argc, char **argv, const char **operand)
+{
+    exit_status status = parse(syntax, argc, argv, operand);
+    free(syntax->options);
     return status;
 }

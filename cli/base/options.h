@@ -3,6 +3,7 @@
 #define PAUCA_CLI_OPTIONS_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 #include "base/messages.h"
 
@@ -15,9 +16,9 @@ typedef struct {
 /* A row of the table. It is a heading if it has only help. Otherwise it sets one of the pointers
  * from flag to list, whose type decides how the value is read. */
 typedef struct {
-    const char *name;        /* without the dashes */
-    const char *placeholder; /* of the value; for a choice, the words with '|' between them */
-    const char *help;
+    const char *name;         /* without the dashes */
+    const char *placeholder;  /* of the value; for a choice, the words with '|' between them */
+    const char *help;         /* may have several lines */
     const char *default_help; /* NULL to show the value that the option has before parsing */
     bool *flag;
     double *real;
@@ -28,19 +29,25 @@ typedef struct {
     string_list *list;
     double least, most; /* the range of real or integer; most = 0 is no limit */
     bool exclusive;     /* least and most themselves are refused */
+    char letter;        /* 0, or the short name of an option that has a value */
     bool *given;        /* NULL, or set when the option is used */
 } command_option;
 
 typedef struct {
     const char *name; /* of the command */
-    const char *help_before, *help_after;
-    const command_option *options;
+    const char *help_before, *examples;
+    command_option *options; /* NULL to begin with */
     int option_count;
 } command_syntax;
 
+void options_append(command_syntax *syntax, const command_option *rows, size_t bytes);
+
+/* Adds the rows that follow syntax to its table. */
+#define OPTIONS_ADD(syntax, ...)                                                                   \
+    options_append(syntax, (command_option[]){__VA_ARGS__}, sizeof((command_option[]){__VA_ARGS__}))
+
 /* argv[0] is the command's name, and *operand receives its one argument that is no option.
- * If help is asked for, prints it and leaves *operand NULL. */
-exit_status options_parse(const command_syntax *syntax, int argc, char **argv,
-                          const char **operand);
+ * If help is asked for, prints it and leaves *operand NULL. Frees the table. */
+exit_status options_parse(command_syntax *syntax, int argc, char **argv, const char **operand);
 
 #endif

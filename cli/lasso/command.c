@@ -4,22 +4,12 @@
 #include "base/memory.h"
 #include "commands.h"
 #include "lasso/lasso.h"
-
-static bool show_progress(const pauca_progress *progress, void *activity)
-{
-    progress_show(activity, progress->done, progress->total);
-    return true;
-}
+#include "library.h"
 
 static exit_status fit(const lasso_settings *settings, const dataset *data, lasso_result *result)
 {
-    pauca_context *ctx = pauca_context_create();
-    if (!ctx)
-        return data_error("out of memory");
-    pauca_context_set_threads(ctx, settings->threads);
-    pauca_context_set_progress(ctx, show_progress,
-                               settings->has_alpha ? "fitting" : "cross-validating");
-
+    pauca_context *ctx =
+        library_begin(&settings->common, settings->has_alpha ? "fitting" : "cross-validating");
     pauca_lasso_options options = settings->fit;
     options.sample_weight = data->weights;
     options.penalty_factor = data->penalty_factor;
@@ -32,14 +22,7 @@ static exit_status fit(const lasso_settings *settings, const dataset *data, lass
                                           result->coef, &result->report)
                             : pauca_lasso_cv(ctx, &data->X, data->y, &settings->grid, &cv_options,
                                              &options, result->coef, &result->report, &result->cv);
-    progress_clear();
-
-    exit_status status = STATUS_OK;
-    if (outcome == PAUCA_INVALID_OPTION)
-        status = usage_error("%s", pauca_context_error(ctx));
-    else if (outcome != PAUCA_OK)
-        status = data_error("%s: %s", data->file.input.name, pauca_context_error(ctx));
-    pauca_context_destroy(ctx);
+    exit_status status = library_end(ctx, outcome, data);
 
     result->alpha = result->cv ? result->cv->alpha : settings->alpha;
     result->converged = result->report.converged && !(result->cv && result->cv->unconverged > 0);
@@ -73,11 +56,10 @@ static void warn_about_convergence(const lasso_settings *settings, const lasso_r
 static exit_status present(const lasso_settings *settings, const dataset *data,
                            const lasso_result *result)
 {
-    if (settings->json)
+    if (settings->common.json)
         lasso_print_json(settings, data, result);
     else
         lasso_print_table(settings, data, result);
-    fflush(stdout); /* warnings come last, where they are seen; main checks for a failed write */
 
     if (result->cv)
         warn_about_edge(settings, result->cv);
@@ -91,7 +73,7 @@ static exit_status run(const lasso_settings *settings)
 {
     dataset data;
     lasso_result result = {0};
-    exit_status status = dataset_load(&data, &settings->data);
+    exit_status status = dataset_load(&data, &settings->common.data);
     if (!status)
         status = fit(settings, &data, &result);
     if (!status)
@@ -106,9 +88,8 @@ exit_status lasso_command(int argc, char **argv)
 {
     lasso_settings settings;
     exit_status status = lasso_parse(&settings, argc, argv);
-    if (!status && settings.data.path)
+    if (!status && settings.common.data.path)
         status = run(&settings);
-    free(settings.data.keep.items);
-    free(settings.data.ignore.items);
+    settings_destroy(&settings.common);
     return status;
 }

@@ -2,17 +2,15 @@
 #ifndef PAUCA_CLI_LASSO_H
 #define PAUCA_CLI_LASSO_H
 
-#include "dataset.h"
+#include "settings.h"
 
 typedef struct {
-    dataset_request data;
+    common_settings common;
     bool has_alpha;
     double alpha;
     pauca_lasso_options fit;
     pauca_grid grid;
     pauca_cv_options cv;
-    int threads;
-    bool json;
 } lasso_settings;
 
 typedef struct {
@@ -23,8 +21,7 @@ typedef struct {
     bool converged; /* the final fit, and every fit within the folds */
 } lasso_result;
 
-/* Leaves settings->data.path NULL if it only printed the help. The caller frees the lists in
- * settings->data whatever this returns. */
+/* As settings_parse. */
 exit_status lasso_parse(lasso_settings *settings, int argc, char **argv);
 
 void lasso_print_table(const lasso_settings *settings, const dataset *data,

@@ -1,20 +1,5 @@
-#include "base/json.h"
 #include "lasso/lasso.h"
-
-static void write_classes(json_writer *json, const two_classes *classes)
-{
-    static const char *const keys[] = {"low", "high"};
-    json_open(json);
-    json_text(json_key(json, "fit"), span_of("least squares"));
-    for (int k = 0; k < 2; k++) {
-        json_open(json_key(json, keys[k]));
-        if (classes->labels[k].begin)
-            json_text(json_key(json, "label"), classes->labels[k]);
-        json_number(json_key(json, "value"), classes->values[k]);
-        json_close(json);
-    }
-    json_close(json);
-}
+#include "model.h"
 
 static void write_cv(json_writer *json, const pauca_cv_options *options, const pauca_cv *cv)
 {
@@ -33,22 +18,13 @@ void lasso_print_json(const lasso_settings *settings, const dataset *data,
 {
     json_writer writer = {.out = stdout}, *json = &writer;
     json_open(json);
-    json_open(json_key(json, "coef"));
-    for (int64_t j = 0; j < data->X.cols; j++)
-        if (result->coef[j] != 0)
-            json_number(json_key_text(json, data->names[j]), result->coef[j]);
-    json_close(json);
-    json_number(json_key(json, "intercept"), result->report.intercept);
+    model_write(json, &(linear_model){data, result->coef, result->report.intercept});
     json_number(json_key(json, "alpha"), result->alpha);
     json_number(json_key(json, "l1_ratio"), settings->fit.l1_ratio);
     json_number(json_key(json, "objective"), result->report.objective);
     json_number(json_key(json, "gap"), result->report.gap);
     json_bool(json_key(json, "converged"), result->converged);
-    json_text(json_key(json, "target"), data->target_name);
-    json_count(json_key(json, "rows"), (uint64_t)data->X.rows);
-    json_count(json_key(json, "predictors"), (uint64_t)data->X.cols);
-    if (data->classes.present)
-        write_classes(json_key(json, "classes"), &data->classes);
+    model_write_data(json, data);
     if (result->cv)
         write_cv(json_key(json, "cv"), &settings->cv, result->cv);
     json_close(json);

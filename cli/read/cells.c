@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "read/parse_double.h"
+#include "base/number_text.h"
 
 /* Enough for every double written out in full. */
 enum { LONGEST_NUMBER = 1100 };

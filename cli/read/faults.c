@@ -33,8 +33,8 @@ static exit_status report_text(const table *data, cell_position cell, record_sha
                           place.text, text.text);
     if (!data->layout.numeric[cell.column] && data->roles[cell.column] == ROLE_MATRIX)
         return data_error("%s: %s is not a number; the column holds text, so code it as numbers or "
-                          "leave it out with --ignore",
-                          place.text, text.text);
+                          "leave it out with %s",
+                          place.text, text.text, data->options.ignore_option);
     if (shape.numbers == 0)
         return data_error("%s: %s is not a number, nor is anything on this line; remove it if it "
                           "holds units, notes or a second header",

@@ -147,15 +147,15 @@ static bool starts_with_row_names(const sample *evidence, int first_row)
 
 /* With no evident header, the first record below any titles is either names that are numbers, or
  * the first row. Sets *first to it. */
-static exit_status judge_first_record(const sample *evidence, const source *input, header_mode mode,
-                                      int *first, bool *is_header)
+static exit_status judge_first_record(const sample *evidence, const source *input,
+                                      header_request header, int *first, bool *is_header)
 {
     const sampled_record *record = evidence->records;
     while (record + 1 < evidence->records + evidence->count && looks_like_title(evidence, record))
         record++;
     *first = (int)(record - evidence->records);
-    *is_header = mode == HEADER_PRESENT;
-    if (mode != HEADER_DETECT)
+    *is_header = header.mode == HEADER_PRESENT;
+    if (header.mode != HEADER_DETECT)
         return STATUS_OK;
 
     bool after_empty;
@@ -164,19 +164,19 @@ static exit_status judge_first_record(const sample *evidence, const source *inpu
     if (*is_header || !(counting || record->misplaced_words > 0))
         return STATUS_OK;
     return data_error("%s, line %" PRId64 ": cannot tell whether %s holds column names or data, "
-                      "since it %s; say which with --header or --no-header",
+                      "since it %s; say which with %s",
                       input->name, source_line(input, record->whole.begin),
                       text_excerpt(record->whole).text,
-                      counting ? "counts the columns" : "mixes words with numbers");
+                      counting ? "counts the columns" : "mixes words with numbers", header.options);
 }
 
 static exit_status place_header(table_layout *layout, const sample *evidence, const source *input,
-                                header_mode mode)
+                                header_request header)
 {
     int score;
-    int first = mode == HEADER_ABSENT ? -1 : find_header(evidence, &score);
+    int first = header.mode == HEADER_ABSENT ? -1 : find_header(evidence, &score);
     bool is_header = true;
-    if (first < 0 && judge_first_record(evidence, input, mode, &first, &is_header))
+    if (first < 0 && judge_first_record(evidence, input, header, &first, &is_header))
         return STATUS_BAD_DATA;
 
     for (int k = 0; k <= first; k++)
@@ -202,8 +202,7 @@ static exit_status place_header(table_layout *layout, const sample *evidence, co
     return STATUS_OK;
 }
 
-exit_status layout_detect(table_layout *layout, const source *input, header_mode mode,
-                          const char *known_name)
+exit_status layout_detect(table_layout *layout, const source *input, header_request header)
 {
     static const char byte_order_mark[] = "\xEF\xBB\xBF";
     *layout = (table_layout){0};
@@ -216,11 +215,11 @@ exit_status layout_detect(table_layout *layout, const source *input, header_mode
     if (memchr(text.begin, '\0', span_length(text) < 16 ? span_length(text) : 16))
         return data_error("%s is not UTF-8 text; save it as CSV in UTF-8", input->name);
 
-    sample *evidence = choose_separator(input, text, known_name);
+    sample *evidence = choose_separator(input, text, header.known_name);
     if (!evidence)
         return STATUS_BAD_DATA;
     layout->separator = evidence->separator;
-    exit_status status = place_header(layout, evidence, input, mode);
+    exit_status status = place_header(layout, evidence, input, header);
     layout->numeric = allocate(layout->columns, sizeof *layout->numeric);
     for (int64_t column = 0; column < layout->columns && column < evidence->width; column++)
         layout->numeric[column] = evidence->numeric[column];

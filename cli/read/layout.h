@@ -7,6 +7,12 @@
 typedef enum { HEADER_DETECT, HEADER_PRESENT, HEADER_ABSENT } header_mode;
 
 typedef struct {
+    header_mode mode;
+    const char *known_name; /* NULL, or the name of one column, which tells it from other lines */
+    const char *options;    /* that set the mode, for messages */
+} header_request;
+
+typedef struct {
     char separator;
     span header;       /* begin is NULL if there is none */
     span body;         /* from the first row to the end of the file */
@@ -15,9 +21,7 @@ typedef struct {
     bool *numeric;     /* for each column, whether the first rows have a number in it */
 } table_layout;
 
-/* known_name is NULL, or the name of one column, which tells the header from other lines.
- * The caller frees layout->numeric. */
-exit_status layout_detect(table_layout *layout, const source *input, header_mode mode,
-                          const char *known_name);
+/* The caller frees layout->numeric. */
+exit_status layout_detect(table_layout *layout, const source *input, header_request header);
 
 #endif

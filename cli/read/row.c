@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "read/parse_double.h"
+#include "base/number_text.h"
 
 /* Whole numbers of this many digits are exact in a double. */
 enum { EXACT_DIGITS = 15 };

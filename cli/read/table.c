@@ -77,7 +77,7 @@ exit_status table_open(table *data, const char *path, const table_options *optio
 {
     *data = (table){.options = *options};
     if (source_open(&data->input, path) ||
-        layout_detect(&data->layout, &data->input, options->header, options->known_name))
+        layout_detect(&data->layout, &data->input, options->header))
         return STATUS_BAD_DATA;
 
     data->columns = allocate(data->layout.columns, sizeof *data->columns);

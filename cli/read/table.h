@@ -8,10 +8,10 @@
 #include "read/records.h"
 
 typedef struct {
-    header_mode header;
-    decimal_mark decimal;   /* MARK_NONE to take it from the numbers */
-    const char *known_name; /* NULL, or the name of one column, which helps to find the header */
-    int threads;            /* 0 for OpenMP's limit */
+    header_request header;
+    decimal_mark decimal;      /* MARK_NONE to take it from the numbers */
+    const char *ignore_option; /* the option that leaves columns out, for messages */
+    int threads;               /* 0 for OpenMP's limit */
 } table_options;
 
 typedef enum {

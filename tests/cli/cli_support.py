@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -23,12 +24,15 @@ def run(*arguments, stdin=b"", **options):
     return done
 
 
-def lasso(table, *options, target="y"):
+def on_table(command, table, *options, target="y"):
     """table is a path, or the text or bytes to pipe in."""
     if isinstance(table, Path):
-        return run("lasso", table, "--target", target, *options)
+        return run(command, table, "--target", target, *options)
     content = table.encode() if isinstance(table, str) else table
-    return run("lasso", "-", "--target", target, *options, stdin=content)
+    return run(command, "-", "--target", target, *options, stdin=content)
+
+
+lasso = partial(on_table, "lasso")
 
 
 def parse_json(text):
@@ -38,9 +42,9 @@ def parse_json(text):
     return json.loads(text, parse_constant=refuse)
 
 
-def fit(table, *options, target="y"):
-    done = lasso(table, "--json", *options, target=target)
-    assert done.returncode == 0, done.stderr
+def fit(table, *options, target="y", command="lasso", status=0):
+    done = on_table(command, table, "--json", *options, target=target)
+    assert done.returncode == status, done.stderr
     return parse_json(done.stdout)
 
 
@@ -96,3 +100,21 @@ def assert_optimal(
     assert result["converged"] is True
     assert 0 <= result["gap"] <= 1e-8 * objective
     assert 0 not in result["coef"].values()
+
+
+def greedy(A, b, count, bound=0.0):
+    """Orthogonal matching pursuit by its definition: the coefficients, and the order of entry."""
+    x, order = np.zeros(A.shape[1]), []
+    while len(order) < count and np.linalg.norm(b - A @ x) > bound:
+        order.append(int(np.argmax(abs((b - A @ x) @ A) / np.linalg.norm(A, axis=0))))
+        x[order] = np.linalg.lstsq(A[:, order], b)[0]
+    return x, order
+
+
+def assert_equiangular(A, b, x, penalty, *, lasso=True, positive=False):
+    """x lies on the path of the Lasso, or of least-angle regression, at this penalty."""
+    pull, slack = (b - A @ x) @ A, 1e-10 * abs(b @ A).max()
+    signs = np.sign(x if lasso else pull)
+    np.testing.assert_allclose(pull[x != 0], penalty * signs[x != 0], rtol=0, atol=slack)
+    assert np.all((pull if positive else abs(pull)) <= penalty + slack)
+    assert not positive or np.all(x >= 0)

@@ -27,6 +27,11 @@ def test_fit_is_optimal(options, model, l1_ratio):
     assert_optimal(result, NAMES, X, Y, **model)
 
 
+@pytest.mark.parametrize("solver", ["lars", "irls"])
+def test_other_solvers(solver):
+    assert_optimal(fit(TABLE, "--alpha", 0.3, "--solver", solver, "--tol", 1e-13), NAMES, X, Y)
+
+
 def test_weights_and_ignored_columns_are_not_predictors():
     weights = np.arange(len(Y)) % 4 / 2
     table = as_csv(NAMES, X, w=weights, y=Y, leak=Y, city=["Oslo"] * len(Y))

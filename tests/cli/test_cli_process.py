@@ -21,14 +21,19 @@ def test_version_is_the_header_s():
     assert run("--version").stdout == f"pauca {version}\n"
 
 
-def test_help_gives_defaults_and_the_manual_has_the_same_options():
-    assert "lasso" in run("--help").stdout
-    done = run("lasso", "--folds", 9, "--help")
+def test_help_gives_defaults():
+    assert re.search(r"--folds K .*\[5\]", run("lasso", "--folds", 9, "--help").stdout)
+
+
+@pytest.mark.parametrize("command", ["lasso", "lars", "omp", "bpdn", "encode"])
+def test_help_and_the_manual_have_the_same_options(command):
+    assert f"  {command} " in run("--help").stdout
+    done = run(command, "--help")
     assert (done.returncode, done.stderr) == (0, "")
-    assert re.search(r"--folds K .*\[5\]", done.stdout)
     manual = (ROOT / "docs" / "command-line.md").read_text()
-    in_help = re.findall(r"^  (--[\w-]+)", done.stdout, re.MULTILINE)
-    assert in_help == re.findall(r"^\| `(--[\w-]+)", manual, re.MULTILINE)
+    rows = re.findall(r"^\| `(--[\w-]+).*?` \| ([a-z, ]+) \|", manual, re.MULTILINE)
+    listed = [option for option, users in rows if {command, "all"} & set(users.split(", "))]
+    assert sorted(re.findall(r"^  (--[\w-]+)", done.stdout, re.MULTILINE)) == sorted(listed)
 
 
 def test_file_pipe_and_redirection_agree_and_leave_the_file_alone(tmp_path):

@@ -1,0 +1,97 @@
+/* Pairs the columns of the dictionary with those of the signals. */
+#include <inttypes.h>
+
+#include "base/memory.h"
+#include "encode/encode.h"
+
+static bool has_header(const dataset *data)
+{
+    return data->file.layout.header.begin != NULL;
+}
+
+/* A header of numbers, such as wavelengths, reads as a row unless the user says otherwise. */
+static bool share_ordered_first_row(const dataset *dictionary, const dataset *signals)
+{
+    const double *row = signals->file.matrix;
+    if (has_header(dictionary) || has_header(signals) ||
+        signals->file.options.header.mode != HEADER_DETECT || signals->X.cols < 4)
+        return false;
+    for (int64_t j = 0; j < signals->X.cols; j++)
+        if (row[j] != dictionary->file.matrix[j] ||
+            (j > 0 && (row[j] == row[j - 1] || (row[j] > row[j - 1]) != (row[1] > row[0]))))
+            return false;
+    return true;
+}
+
+/* Sets places[j] to the column of the dictionary's matrix with the name of the signals' column j,
+ * or to -1. */
+static void find_namesakes(const dataset *dictionary, const dataset *signals, int64_t *places)
+{
+    const table *file = &dictionary->file;
+    int64_t *unclaimed = allocate(file->layout.columns, sizeof *unclaimed);
+    for (int64_t column = 0, j = 0; column < file->layout.columns; column++)
+        unclaimed[column] = file->roles[column] == ROLE_MATRIX ? j++ : -1;
+    for (int64_t j = 0; j < signals->X.cols; j++) {
+        int64_t column = table_find(file, signals->names[j]);
+        places[j] = column < 0 ? -1 : unclaimed[column];
+        if (column >= 0)
+            unclaimed[column] = -1;
+    }
+    free(unclaimed);
+}
+
+static void reorder(dataset *dictionary, const int64_t *places)
+{
+    int64_t length = dictionary->X.cols;
+    double *before = allocate(length, sizeof *before);
+    for (int64_t atom = 0; atom < dictionary->X.rows; atom++) {
+        double *row = dictionary->file.matrix + atom * length;
+        memcpy(before, row, (size_t)length * sizeof *row);
+        for (int64_t j = 0; j < length; j++)
+            row[j] = before[places[j]];
+    }
+    free(before);
+}
+
+/* The same names may come in any order. Other names pair by position, unless that is in doubt. */
+static exit_status match_names(dataset *dictionary, const dataset *signals)
+{
+    int64_t *places = allocate(signals->X.cols, sizeof *places), moved = -1, absent = -1;
+    find_namesakes(dictionary, signals, places);
+    for (int64_t j = signals->X.cols - 1; j >= 0; j--) {
+        if (places[j] < 0)
+            absent = j;
+        else if (places[j] != j)
+            moved = j;
+    }
+    if (moved >= 0 && absent < 0)
+        reorder(dictionary, places);
+    free(places);
+    if (moved < 0 || absent < 0)
+        return STATUS_OK;
+    return data_error("cannot pair the columns of %s with those of %s, which has %s in another "
+                      "place and lacks %s; give both files the same names",
+                      signals->file.input.name, dictionary->file.input.name,
+                      text_excerpt(signals->names[moved]).text,
+                      text_excerpt(signals->names[absent]).text);
+}
+
+exit_status match_columns(dataset *dictionary, const dataset *signals)
+{
+    const char *signal_file = signals->file.input.name, *atom_file = dictionary->file.input.name;
+    int64_t length = signals->X.cols;
+    if (dictionary->X.cols != length)
+        return data_error("the signals in %s have %" PRId64 " value%s each, but the atoms in %s "
+                          "have %" PRId64 "; %s",
+                          signal_file, length, plural(length), atom_file, dictionary->X.cols,
+                          dictionary->X.rows == length || signals->X.rows == dictionary->X.cols
+                              ? "each must be a row, so one file may need transposing"
+                              : "--ignore and --dictionary-ignore leave columns out");
+    if (share_ordered_first_row(dictionary, signals))
+        return data_error("cannot tell whether the first rows of %s and %s hold column names or "
+                          "data, since they have the same ordered numbers; say which with "
+                          "--header or --no-header",
+                          signal_file, atom_file);
+    return has_header(dictionary) && has_header(signals) ? match_names(dictionary, signals)
+                                                         : STATUS_OK;
+}

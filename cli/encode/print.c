@@ -1,0 +1,95 @@
+/* The codes as CSV or JSON. There may be millions, so no number goes through printf. */
+#include <inttypes.h>
+
+#include "base/json.h"
+#include "base/memory.h"
+#include "base/number_text.h"
+#include "encode/encode.h"
+
+/* These two write the text of signal t, and return its end. */
+static char *format_sparse(char *out, const pauca_codes *codes, int64_t t)
+{
+    for (int64_t k = codes->starts[t]; k < codes->starts[t + 1]; k++) {
+        out = format_count(out, (uint64_t)t);
+        *out++ = ',';
+        out = format_count(out, (uint64_t)codes->indices[k]);
+        *out++ = ',';
+        out = format_double(out, codes->values[k]);
+        *out++ = '\n';
+    }
+    return out;
+}
+
+static char *format_dense(char *out, const pauca_codes *codes, int64_t t, int64_t atoms)
+{
+    for (int64_t atom = 0, k = codes->starts[t]; atom < atoms; atom++) {
+        if (k < codes->starts[t + 1] && codes->indices[k] == atom)
+            out = format_double(out, codes->values[k++]);
+        else
+            *out++ = '0';
+        *out++ = ',';
+    }
+    out[-1] = '\n';
+    return out;
+}
+
+static void print_csv(const encode_result *result, bool dense)
+{
+    if (dense)
+        for (int64_t atom = 0; atom < result->atoms; atom++)
+            printf("atom%" PRId64 "%c", atom, atom + 1 < result->atoms ? ',' : '\n');
+    else
+        puts("signal,atom,value");
+
+    char *text = allocate(result->atoms, 3 * (size_t)(LONGEST_FORMATTED + 1));
+    for (int64_t t = 0; t < result->codes->count && !ferror(stdout); t++) {
+        char *end = dense ? format_dense(text, result->codes, t, result->atoms)
+                          : format_sparse(text, result->codes, t);
+        fwrite(text, 1, (size_t)(end - text), stdout);
+    }
+    free(text);
+}
+
+static void write_code(json_writer *json, const pauca_codes *codes, int64_t t, pauca_method method)
+{
+    json_open(json);
+    json_one_line(json);
+    json_open(json_key(json, "coef"));
+    for (int64_t k = codes->starts[t]; k < codes->starts[t + 1]; k++) {
+        char digits[LONGEST_FORMATTED];
+        span atom = {digits, format_count(digits, (uint64_t)codes->indices[k])};
+        json_number(json_key_text(json, atom), codes->values[k]);
+    }
+    json_close(json);
+    if (method != PAUCA_THRESHOLD)
+        json_number(json_key(json, "residual_norm"), codes->residual_norms[t]);
+    if (method != PAUCA_OMP)
+        json_number(json_key(json, "penalty"), codes->penalties[t]);
+    json_text(json_key(json, "ending"), span_of(ending_name(codes->endings[t])));
+    json_close(json);
+}
+
+static void print_json(const encode_settings *settings, const encode_result *result)
+{
+    json_writer writer = {.out = stdout}, *json = &writer;
+    json_open(json);
+    json_text(json_key(json, "algorithm"), span_of(settings->algorithm));
+    json_count(json_key(json, "signals"), (uint64_t)result->codes->count);
+    json_count(json_key(json, "atoms"), (uint64_t)result->atoms);
+    if (has_bound(&settings->pursuit))
+        json_number(json_key(json, "max_residual"), bound_of(&settings->pursuit, result->length));
+    json_bool(json_key(json, "converged"), result->unconverged == 0);
+    json_open_array(json_key(json, "codes"));
+    for (int64_t t = 0; t < result->codes->count && !ferror(stdout); t++)
+        write_code(json_item(json), result->codes, t, settings->pursuit.fit.method);
+    json_close_array(json);
+    json_close(json);
+}
+
+void encode_print(const encode_settings *settings, const encode_result *result)
+{
+    if (settings->pursuit.common.json)
+        print_json(settings, result);
+    else
+        print_csv(result, settings->dense);
+}

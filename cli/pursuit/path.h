@@ -1,0 +1,29 @@
+/* What the parts of `pauca omp` and `pauca lars` share. Both show each step and the last model. */
+#ifndef PAUCA_CLI_PATH_H
+#define PAUCA_CLI_PATH_H
+
+#include "pursuit/stopping.h"
+
+/* A column enters or leaves at one vector of the path. */
+typedef struct {
+    int64_t at, column;
+    bool enters;
+} path_event;
+
+typedef struct {
+    const pursuit_settings *settings;
+    const dataset *data;
+    pauca_codes *path;
+    path_event *events; /* in the order of the path */
+    int64_t event_count;
+    bool converged;
+} path_result;
+
+/* As settings_parse. */
+exit_status omp_parse(pursuit_settings *settings, int argc, char **argv);
+exit_status lars_parse(pursuit_settings *settings, int argc, char **argv);
+
+void path_print_table(const path_result *result);
+void path_print_json(const path_result *result);
+
+#endif

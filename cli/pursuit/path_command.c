@@ -1,0 +1,97 @@
+/* `pauca omp` and `pauca lars`: read the data, call the library and list what changed. */
+#include <float.h>
+#include <math.h>
+
+#include "base/memory.h"
+#include "commands.h"
+#include "library.h"
+#include "pursuit/path.h"
+
+static exit_status follow(pursuit_settings *settings, const dataset *data, pauca_codes **path)
+{
+    if (check_nonzeros(settings, data, data->X.cols, "predictor"))
+        return STATUS_BAD_USAGE;
+    if (settings->fit.method == PAUCA_OMP)
+        limit_by_default(settings, data->X.cols, data->X.cols);
+    settings->fit.penalty = fmin(settings->alpha * (double)data->X.rows, DBL_MAX);
+    pauca_context *ctx = library_begin(&settings->common, "fitting");
+    return library_end(ctx, pauca_pursuit_path(ctx, &data->X, data->y, &settings->fit, path), data);
+}
+
+static void add_event(path_result *result, path_event event)
+{
+    int64_t count = result->event_count++;
+    if ((count & (count - 1)) == 0) /* full at each power of two */
+        result->events = reallocate(result->events, (size_t)(2 * count + 1) * sizeof event);
+    result->events[count] = event;
+}
+
+/* Compares each vector's non-zeros with those of the one before. */
+static void list_events(path_result *result)
+{
+    const pauca_codes *path = result->path;
+    const pauca_pursuit_options *fit = &result->settings->fit;
+    /* Otherwise a coefficient that is 0 is only passing through. */
+    bool can_leave = fit->positive || fit->method == PAUCA_LASSO_LARS;
+    /* A column that enters at a knot is still 0 there. */
+    int64_t lag = fit->method == PAUCA_OMP ? 0 : 1;
+    int64_t *last_seen = allocate(result->data->X.cols, sizeof *last_seen); /* 0 for never */
+    for (int64_t t = 1; t < path->count; t++) {
+        for (int64_t k = path->starts[t]; k < path->starts[t + 1]; k++) {
+            int64_t j = path->indices[k];
+            if (last_seen[j] == 0 || (can_leave && last_seen[j] < t - 1))
+                add_event(result, (path_event){t - lag, j, true});
+            last_seen[j] = t;
+        }
+        for (int64_t k = path->starts[t - 1]; can_leave && k < path->starts[t]; k++)
+            if (last_seen[path->indices[k]] < t)
+                add_event(result, (path_event){t, path->indices[k], false});
+    }
+    free(last_seen);
+}
+
+static exit_status present(path_result *result)
+{
+    const pursuit_settings *settings = result->settings;
+    int64_t last = result->path->count - 1, rows = result->data->X.rows;
+    result->converged = !fell_short(settings, result->path, last, rows);
+    list_events(result);
+    if (settings->common.json)
+        path_print_json(result);
+    else
+        path_print_table(result);
+    if (result->converged)
+        return STATUS_OK;
+    return warn_about_shortfall(settings, result->path, last, rows, "the pursuit");
+}
+
+/* Goes on from the status of parsing the settings, and destroys them. */
+static exit_status run(pursuit_settings *settings, exit_status status)
+{
+    if (!status && settings->common.data.path) {
+        dataset data;
+        path_result result = {.settings = settings, .data = &data};
+        status = dataset_load(&data, &settings->common.data);
+        if (!status)
+            status = follow(settings, &data, &result.path);
+        if (!status)
+            status = present(&result);
+        free(result.events);
+        pauca_codes_destroy(result.path);
+        dataset_destroy(&data);
+    }
+    settings_destroy(&settings->common);
+    return status;
+}
+
+exit_status omp_command(int argc, char **argv)
+{
+    pursuit_settings settings;
+    return run(&settings, omp_parse(&settings, argc, argv));
+}
+
+exit_status lars_command(int argc, char **argv)
+{
+    pursuit_settings settings;
+    return run(&settings, lars_parse(&settings, argc, argv));
+}

@@ -1,0 +1,21 @@
+#include "pursuit/summary.h"
+
+void print_residual(const pursuit_settings *settings, double residual_norm, int64_t rows)
+{
+    printf("  residual   %-12.6g its norm", residual_norm);
+    if (has_bound(settings))
+        printf(", with the bound %.6g", bound_of(settings, rows));
+    putchar('\n');
+}
+
+void write_fit(json_writer *json, const pursuit_settings *settings, const dataset *data,
+               double residual_norm, int64_t steps)
+{
+    json_number(json_key(json, "residual_norm"), residual_norm);
+    if (has_bound(settings))
+        json_number(json_key(json, "max_residual"), bound_of(settings, data->X.rows));
+    json_count(json_key(json, "steps"), (uint64_t)steps);
+    json_bool(json_key(json, "fit_intercept"), settings->fit.fit_intercept);
+    json_bool(json_key(json, "standardize"), settings->fit.standardize);
+    model_write_data(json, data);
+}

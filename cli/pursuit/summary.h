@@ -1,0 +1,14 @@
+/* What `pauca omp`, `lars` and `bpdn` all say of their fit. */
+#ifndef PAUCA_CLI_SUMMARY_H
+#define PAUCA_CLI_SUMMARY_H
+
+#include "model.h"
+#include "pursuit/stopping.h"
+
+void print_residual(const pursuit_settings *settings, double residual_norm, int64_t rows);
+
+/* Adds members to an open object. */
+void write_fit(json_writer *json, const pursuit_settings *settings, const dataset *data,
+               double residual_norm, int64_t steps);
+
+#endif

@@ -1,0 +1,78 @@
+#include "settings.h"
+
+#include <stdlib.h>
+
+enum { MOST_THREADS = 4096 };
+
+command_option ignore_option(common_settings *settings)
+{
+    return (command_option){"ignore", "A,B", "columns to leave out, such as identifiers",
+                            .list = &settings->data.ignore};
+}
+
+command_option no_standardize_option(bool *no_standardize)
+{
+    return (command_option){"no-standardize", NULL, "do not scale the columns to unit variance",
+                            .flag = no_standardize};
+}
+
+command_option no_intercept_option(bool *no_intercept)
+{
+    return (command_option){"no-intercept", NULL, "fix the intercept at 0", .flag = no_intercept};
+}
+
+command_option positive_option(bool *positive)
+{
+    return (command_option){"positive", NULL, "allow no negative coefficient", .flag = positive};
+}
+
+void add_column_options(command_syntax *syntax, common_settings *settings)
+{
+    settings->needs_target = true;
+    /* clang-format off */
+    OPTIONS_ADD(syntax,
+        {.help = "Columns:"},
+        {"target", "COLUMN", "what to predict: numbers, or two classes",
+         .string = &settings->data.target},
+        ignore_option(settings));
+    /* clang-format on */
+}
+
+exit_status settings_parse(command_syntax *syntax, common_settings *settings, int argc, char **argv)
+{
+    bool header = false, no_header = false;
+    int decimal = MARK_NONE;
+    int64_t threads = 0;
+    /* clang-format off */
+    OPTIONS_ADD(syntax,
+        {.help = "Input, output and threads:"},
+        {"header", NULL, "the first row holds names, even if they are numbers", .flag = &header},
+        {"no-header", NULL, "it holds data; the columns are V1, V2, ...", .flag = &no_header},
+        {"decimal", "point|comma", "the decimal mark", "detected", .choice = &decimal},
+        {"json", NULL, "print JSON instead of a table", .flag = &settings->json},
+        {"threads", "N", "the most threads to use", "all cores",
+         .integer = &threads, .least = 1, .most = MOST_THREADS});
+    /* clang-format on */
+    dataset_request *data = &settings->data;
+    exit_status status = options_parse(syntax, argc, argv, &data->path);
+    if (status || !data->path)
+        return status;
+    if (settings->needs_target && !data->target)
+        return usage_error("%s needs --target, the column to predict", syntax->name);
+    if (header && no_header)
+        return usage_error("--header and --no-header contradict each other");
+
+    settings->threads = (int)threads;
+    header_mode mode = header ? HEADER_PRESENT : (no_header ? HEADER_ABSENT : HEADER_DETECT);
+    data->reading = (table_options){.header = {.mode = mode, .options = "--header or --no-header"},
+                                    .decimal = (decimal_mark)decimal,
+                                    .ignore_option = "--ignore",
+                                    .threads = settings->threads};
+    return STATUS_OK;
+}
+
+void settings_destroy(common_settings *settings)
+{
+    free(settings->data.keep.items);
+    free(settings->data.ignore.items);
+}

@@ -1,0 +1,29 @@
+/* The options that the commands have in common. */
+#ifndef PAUCA_CLI_SETTINGS_H
+#define PAUCA_CLI_SETTINGS_H
+
+#include "dataset.h"
+
+/* All zeros to begin with. */
+typedef struct {
+    dataset_request data;
+    bool needs_target;
+    int threads;
+    bool json;
+} common_settings;
+
+/* --target, which is then required, and --ignore, under a heading. */
+void add_column_options(command_syntax *syntax, common_settings *settings);
+
+command_option ignore_option(common_settings *settings);
+command_option no_standardize_option(bool *no_standardize);
+command_option no_intercept_option(bool *no_intercept);
+command_option positive_option(bool *positive);
+
+/* Adds the options for threads, input and output, and parses. Leaves settings->data.path NULL if it
+ * only printed the help. Call settings_destroy whatever this returns. */
+exit_status settings_parse(command_syntax *syntax, common_settings *settings, int argc,
+                           char **argv);
+void settings_destroy(common_settings *settings);
+
+#endif
