@@ -14,6 +14,10 @@ enum { LEAST_ADMITTED = 16, GRAM_REFINEMENTS = 4, COLUMN_REFINEMENTS = 12, CONJU
 static const double DEPENDENT = 1e-10;
 static const double ILL_CONDITIONED = 1e-6;
 static const double DISTINCT = 1e-2;
+/* Coefficients that sum to this are a sign of near dependence. */
+static const double LARGE = 1e3;
+/* A change in the objective this large is no rounding, even by the Gram matrix. */
+static const double GRAM_DOUBT = 1e-6;
 
 static void hessian_row(const void *arg, int64_t member, const int64_t *members, int64_t count,
                         double *row)
@@ -23,6 +27,12 @@ static void hessian_row(const void *arg, int64_t member, const int64_t *members,
     for (int64_t k = 0; k < count; k++)
         row[k] = gram[members[k]];
     row[count - 1] += set->l2[member];
+}
+
+/* A penalty that is lost in rounding cannot push a column out, any more than none can. */
+static bool is_barely_penalised(const pc_working_set *set, int64_t k, double floor)
+{
+    return set->l1[k] <= floor && set->l2[k] < CHOLESKY_SHIFT;
 }
 
 static bool remove_dropped(pc_face *face)
@@ -66,9 +76,17 @@ static bool match_support(pc_face *face)
     if (!remove_dropped(face))
         return false;
     int64_t before = set->factor.count;
-    bool unpenalised = count > 0 && pc_set_is_unpenalised(set, face->ranked[count - 1].index);
+    bool unpenalised =
+        count > 0 && is_barely_penalised(set, face->ranked[count - 1].index, pc_set_floor(set));
     if (!append_ranked(face, count, (pc_admission){0, unpenalised ? DISTINCT : DEPENDENT}))
         return false;
+    /* Large coefficients cancel each other, so a point that lacks some is worse than none. */
+    if (set->factor.count < before + count &&
+        pc_set_floor(set) > pc_rounding_floor(set->problem->design.n, LARGE)) {
+        set->factor.count = 0;
+        CLEAR(set->b, set->count);
+        return true;
+    }
     for (int64_t k = 0; k < count; k++)
         set->b[face->ranked[k].index] = 0;
     for (int64_t i = before; i < set->factor.count; i++)
@@ -171,7 +189,7 @@ static bool admit(pc_face *face, int64_t violators, int64_t room, double *least_
     pc_working_set *set = face->q.set;
     pc_select_best(face->ranked, violators, room);
     pc_sort_ranked(face->ranked, min_int(violators, room));
-    if (!pc_set_is_unpenalised(set, face->ranked[0].index))
+    if (!is_barely_penalised(set, face->ranked[0].index, face->floor))
         return append_ranked(face, min_int(violators, room), (pc_admission){1, DEPENDENT});
     int64_t before = set->factor.count;
     while (true) {
@@ -234,30 +252,40 @@ static bool minimise_on_face(pc_face *face, bool *moved)
     return ok;
 }
 
-static double objective_by_columns(const pc_face *face)
+/* Less a constant. By the Gram matrix it is known only to about the floor times |b|. */
+static double objective_at(const pc_face *face)
 {
     const pc_working_set *set = face->q.set;
-    double objective = 0.5 * pc_dot(set->problem->design.n, face->state, face->state);
-    for (int64_t k = 0; k < set->count; k++)
-        objective += fabs(set->b[k]) * (set->l1[k] + 0.5 * set->l2[k] * fabs(set->b[k]));
+    double objective =
+        face->q.by_gram ? 0 : 0.5 * pc_dot(set->problem->design.n, face->state, face->state);
+    for (int64_t i = 0; i < face->count; i++) {
+        int64_t k = face->slots[i];
+        double b = set->b[k];
+        objective += fabs(b) * (set->l1[k] + 0.5 * set->l2[k] * fabs(b));
+        if (face->q.by_gram)
+            objective -= 0.5 * b * (set->response->correlations[set->columns[k]] + set->g[k]);
+    }
     return objective;
 }
 
-/* Columns that are dependent to within rounding can lead a step uphill. Such a step is undone. */
-static bool step(pc_face *face, bool *moved)
+/* Columns that are dependent to within rounding can lead a step uphill, or to a fit that is better
+ * than perfect. Such a step is undone. */
+static bool step(pc_face *face, bool *moved, bool *undone)
 {
     pc_working_set *set = face->q.set;
-    if (face->q.by_gram)
-        return minimise_on_face(face, moved) && correlate_after_step(face);
-    double before = objective_by_columns(face);
+    double before = objective_at(face);
     COPY(set->known_b, set->b, set->count);
     if (!minimise_on_face(face, moved))
         return false;
-    pc_design_recentre(&set->problem->design, face->state);
-    if (objective_by_columns(face) <= before * (1 + 1e-12))
-        return correlate_after_step(face);
-    *moved = false;
-    COPY(set->b, set->known_b, set->count);
+    if (!face->q.by_gram)
+        pc_design_recentre(&set->problem->design, face->state);
+    if (!correlate_after_step(face))
+        return false;
+    double after = objective_at(face);
+    *undone = face->q.by_gram ? !(after <= before + GRAM_DOUBT && after >= -0.5 - GRAM_DOUBT)
+                              : !(after <= before * (1 + 1e-12));
+    if (*undone)
+        COPY(set->b, set->known_b, set->count);
     return true;
 }
 
@@ -268,6 +296,7 @@ bool pc_active_set(pc_face *face, pc_goal *goal)
         return false;
     int64_t room = max_int(LEAST_ADMITTED, set->factor.count / 2);
     double least_pivot = DISTINCT;
+    bool undone = false;
     int refinements = face->q.by_gram ? GRAM_REFINEMENTS : COLUMN_REFINEMENTS;
     /* Only rounding can make the method cycle, and the caller then judges the point. */
     int64_t last = min_int(goal->most_iterations, goal->iterations + 200 + 20 * set->count);
@@ -285,16 +314,18 @@ bool pc_active_set(pc_face *face, pc_goal *goal)
             break;
         place_members(face, before);
         bool moved = false;
-        if (!step(face, &moved))
+        if (!step(face, &moved, &undone))
             return false;
-        if (!moved && !adjusting)
+        if (undone || (!moved && !adjusting))
             break;
         refinements -= violators == 0 && set->factor.count == before;
         if (admitted)
             room = max_int(LEAST_ADMITTED, max_int(room / 2, 2 * (set->factor.count - before)));
     }
+    if (undone) /* the factor is suspect too */
+        set->factor.count = 0;
     COPY(set->known_b, set->b, set->count);
-    set->known = set->count;
+    set->known = undone ? 0 : set->count;
     return true;
 }
 
@@ -307,7 +338,7 @@ bool pc_floor_may_hide_gain(const pc_working_set *set, double tol)
     if (least_l1 * tol > floor)
         return false;
     if (set->known == 0) /* with no factor, large coefficients are the only sign */
-        return floor > pc_rounding_floor(set->problem->design.n, 1 / sqrt(ILL_CONDITIONED));
+        return floor > pc_rounding_floor(set->problem->design.n, LARGE);
     for (int64_t i = 0; i < set->factor.count; i++)
         if (set->factor.inverse_diagonal[i] * sqrt(ILL_CONDITIONED) > 1)
             return true;

@@ -22,11 +22,18 @@ typedef struct {
     bool positive;
 } point;
 
+/* Coefficients that sum to this leave no digits for telling dependence from independence. */
+static const double VAST = 1e7;
+
+static bool is_left_out(pc_term term)
+{
+    return term.b == 0 && term.penalty.l1 == 0 && term.penalty.l2 == 0;
+}
+
 /* The correlation nearest to optimal among those that rounding cannot tell from g. */
 static double within_rounding(const point *x, pc_term term)
 {
-    bool left_out = term.b == 0 && term.penalty.l1 == 0 && term.penalty.l2 == 0;
-    double floor = x->floor + (left_out ? RANK_CUTOFF * sqrt(x->squared_residual) : 0);
+    double floor = x->floor + (is_left_out(term) ? RANK_CUTOFF * sqrt(x->squared_residual) : 0);
     double optimal = term.b == 0 ? 0 : copysign(term.penalty.l1, term.b) + term.penalty.l2 * term.b;
     double excess = term.g - optimal;
     return fabs(excess) <= floor ? optimal : term.g - copysign(floor, excess);
@@ -81,8 +88,12 @@ pc_certificate pc_certify(const pc_term *terms, int64_t count, double overshoot,
                 allowed = min_real(allowed, term.penalty.l1 / g);
         }
         /* A penalty that is lost in the rounding proves nothing about its term. */
-        if (term.penalty.l1 < 16 * x.floor)
-            unresolved += term.penalty.l1 * fabs(term.b);
+        double size = fabs(term.b);
+        if (term.penalty.l1 + term.penalty.l2 * size < 16 * x.floor)
+            unresolved += size * (term.penalty.l1 + 0.5 * term.penalty.l2 * size);
+        /* Nor is anything proved where a column is left out for being too nearly dependent. */
+        if (is_left_out(term) && (pull(&x, term.g) > x.floor || (b_norm > VAST && !positive)))
+            unresolved = INFINITY;
     }
     double gap = gap_at(&x, allowed);
     if (lasso < allowed)

@@ -149,7 +149,8 @@ static bool choose(cv_call *call)
     cv->alpha_index = chosen - first;
     cv->alpha = cv->alphas[chosen];
     /* Nothing lies below alpha = 0, or above an empty model, which refit rules out. */
-    cv->at_edge = cv->count > 1 && (best == first || (best == last && cv->alphas[last] > 0));
+    cv->at_edge = cv->alphas[first] > cv->alphas[last] &&
+                  (best == first || (best == last && cv->alphas[last] > 0));
     for (int64_t k = 0; k < cv->ratios * cv->folds; k++) {
         cv->unconverged += call->shortfalls[k].unconverged;
         cv->worst_gap = max_real(cv->worst_gap, call->shortfalls[k].worst_gap);

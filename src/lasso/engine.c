@@ -45,7 +45,8 @@ static bool solve_trial(pc_engine *e, pc_trial *trial)
     double l1 = trial->penalty.l1;
     bool fresh = trial->point.count < 0;
     trial->earlier_gap = trial->inside.gap;
-    trial->earlier_objective = fresh ? INFINITY : trial->whole.objective;
+    trial->earlier_objective =
+        fresh ? INFINITY : min_real(trial->whole.objective, trial->earlier_objective);
     int64_t later = e->job->count - 1 - (trial->index < 0 ? e->next : trial->index);
     pc_outlook outlook = {later + (pc_set_is_complete(set) ? 1 : 2), trial->by_columns, NULL};
     if (fresh && !extrapolate(e, l1, &outlook.trend))
@@ -159,8 +160,9 @@ static bool start_cold(pc_engine *e)
     }
     const double *scores = e->verifier.sweep.scores;
     e->scored_l1 = 0;
+    double floor = pc_set_floor(&e->set);
     for (int64_t j = 0; j < problem->design.p; j++)
-        if (scores[j] > e->scored_l1 && problem->entry[j] < INFINITY)
+        if (scores[j] > e->scored_l1 && scores[j] > floor * problem->entry[j])
             e->scored_l1 = scores[j];
     return true;
 }

@@ -11,10 +11,8 @@ static bool split_rows(pc_folds *folds, pauca_context *ctx)
     int64_t n = folds->n;
     int64_t count = folds->options->folds;
     if (count > n)
-        return pc_fail(ctx, PAUCA_INVALID_DATA,
-                       "cannot make %" PRId64 " folds from %" PRId64 " row%s (n_samples=%" PRId64
-                       ")",
-                       count, n, n == 1 ? "" : "s", n);
+        return pc_fail(ctx, PAUCA_INVALID_DATA, "cannot make %" PRId64 " folds from %" PRId64 " %s",
+                       count, n, n == 1 ? "sample" : "rows");
     for (int64_t fold = 0, i = 0; fold < count; fold++)
         for (int64_t size = n / count + (fold < n % count); size > 0; size--)
             folds->fold_of[i++] = fold;

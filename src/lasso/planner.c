@@ -137,6 +137,10 @@ static bool open_distant(pc_engine *e)
         return false;
     /* The fuller the model, the more its columns change with the penalty. */
     double fall = 4 * e->frontier.count > e->job->problem->design.n ? 0.65 : 0.5;
+    if (e->stages >= 12) /* by now the penalty hardly changes the fit */
+        fall = 0.1;
+    if (e->stages >= 4 && target.l1 == 0) /* slight penalties are harder than none */
+        fall = 0;
     double l1 = min_real(pc_keep_best(&e->candidates, quota(e)), fall * from);
     int64_t max_iter = pc_options_of(e)->max_iter;
     bool hurried = (max_iter && 2 * e->staged_iterations >= max_iter) || e->stages == MOST_STAGES;

@@ -125,7 +125,9 @@ pc_penalty pc_column_penalty(const pc_problem *problem, pc_penalty penalty, int6
 {
     double entry = problem->entry[j];
     double l2 = penalty.l2 > 0 ? penalty.l2 / entry * penalised_unit(problem, j) : 0;
-    return (pc_penalty){min_real(penalty.l1 / entry, HUGE_PENALTY), min_real(l2, HUGE_PENALTY)};
+    if (l2 >= HUGE_PENALTY) /* the coefficient would underflow */
+        return (pc_penalty){HUGE_PENALTY, 1};
+    return (pc_penalty){min_real(penalty.l1 / entry, HUGE_PENALTY), l2};
 }
 
 double pc_coefficient_unit(const pc_problem *problem, const pc_response *response, int64_t j)

@@ -46,7 +46,7 @@ static costs estimate(const pc_working_set *set, pc_outlook outlook)
     double gram = whole_gram * ((1 - squared((double)set->gram.count / m)) / horizon + growth);
     /* Memory past a tenth of a wide X's is spent only where descent is far slower. */
     if (design->p > 2 * design->n &&
-        12 * squared(m) > max_real(64e6, pc_matrix_cost(&set->problem->request->X) * 5))
+        12 * squared(m) > max_real(48e6, pc_matrix_cost(&set->problem->request->X) * 5))
         gram *= 3;
     if (m > MOST_GRAM_SLOTS || set->problem->request->solver == SOLVER_CD)
         gram = INFINITY;

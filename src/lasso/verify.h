@@ -16,7 +16,8 @@ typedef struct {
     bool by_columns;
     int setbacks; /* rounds that made no progress */
     bool last_try;
-    double earlier_gap, earlier_objective; /* inside, before this round */
+    double earlier_gap;       /* inside, before this round */
+    double earlier_objective; /* the lowest before this round */
 
     pc_certificate whole;  /* true of the whole problem, and tight unless a column must enter */
     pc_certificate inside; /* of the working set alone */

@@ -111,6 +111,7 @@ void pc_set_retain(pc_working_set *set, pc_positions kept)
 
 bool pc_set_select(pc_working_set *set)
 {
+    set->cache.generous = set->ridge > 0 && 2 * set->gram.count < set->count;
     if (!set->selected)
         set->selected = pc_subset_select(&set->subset, set->columns, set->count);
     return set->selected;

@@ -6,6 +6,7 @@
 static const double LEAST_BYTES = 10e6;
 /* Of X's size in double. Only a wide X is sure to have most of its columns idle. */
 static const double WIDE_SHARE = 0.05;
+static const double GENEROUS_SHARE = 0.14;
 static const double OTHER_SHARE = 0.9;
 static const double MOST_OTHER_BYTES = 1e9;
 enum { FETCHES_KEPT = 2 };
@@ -20,6 +21,8 @@ static bool create(pc_column_cache *cache, const pc_design *design)
     else if (design->p <= 2 * design->n)
         budget = max_real(budget, min_real(OTHER_SHARE * bytes, MOST_OTHER_BYTES));
     cache->column_bytes = design->step * pc_type_size(design->X->dense.type);
+    cache->usual_capacity = min_int(design->p, (int64_t)(budget / (double)cache->column_bytes));
+    budget = max_real(budget, max_real(GENEROUS_SHARE * bytes, 2.4 * LEAST_BYTES));
     int64_t capacity = min_int(design->p, (int64_t)(budget / (double)cache->column_bytes));
     cache->capacity = capacity;
     if (!NEW(ctx, cache->values, capacity * cache->column_bytes) ||
@@ -35,9 +38,9 @@ static bool create(pc_column_cache *cache, const pc_design *design)
 /* An unused entry, else a stale one from *cursor on, else -1. */
 static int64_t free_entry(pc_column_cache *cache, int64_t *cursor)
 {
-    if (cache->used < cache->capacity)
+    if (cache->used < (cache->generous ? cache->capacity : cache->usual_capacity))
         return cache->used++;
-    for (; *cursor < cache->capacity; ++*cursor) {
+    for (; *cursor < cache->used; ++*cursor) {
         if (cache->last_fetch[*cursor] + FETCHES_KEPT < cache->fetches) {
             cache->entry_of[cache->column_of[*cursor]] = -1;
             return *cursor;

@@ -6,7 +6,8 @@
 
 /* Starts as zeros. */
 typedef struct {
-    int64_t capacity, used, column_bytes;
+    bool generous; /* set by a solver that has memory to spare, having no large Gram matrix */
+    int64_t usual_capacity, capacity, used, column_bytes;
     int64_t fetches;
     char *values;
     int64_t *entry_of;  /* by column of X, or -1 */

@@ -137,6 +137,70 @@ static void sparse_problems(void **state)
     check_single_fits(4000, 12, 500, 900, 0.01);
 }
 
+/* Ramps that start at neighbouring knots. The penalty is far below the shadow's errors. */
+static void a_spline_basis_at_a_slight_penalty(void **state)
+{
+    (void)state;
+    seed_random(1);
+    problem q = random_problem(100, 2000, 1);
+    pauca_lasso_options_init(&q.options);
+    for (int64_t i = 0; i < 100; i++) {
+        double t = random_uniform();
+        q.data.y[i] = sin(6 * t) + 0.1 * random_normal();
+        for (int64_t j = 0; j < 2000; j++)
+            q.data.X[j * 100 + i] = fmax(t - (double)j / 2000, 0);
+    }
+    free_matrix(&q.X);
+    q.X = store_matrix(&q.data, PAUCA_ROW_MAJOR, PAUCA_FLOAT64, PAUCA_INDEX32, false);
+    assert_optimal(&q, 1e-7, q.coef, fit(&q, 1e-7, q.coef));
+    free_problem(&q);
+}
+
+/* Wide least squares has a whole space of answers, along which the coefficients must not drift. */
+static void a_penalty_lost_in_rounding_keeps_coefficients_small(void **state)
+{
+    (void)state;
+    for (int seed = 0; seed < 200; seed++) {
+        seed_random((uint64_t)seed);
+        problem q = random_problem(4 + random_below(20), 40, 0.8);
+        q.options.positive = false;
+        pauca_report report = fit(&q, seed % 2 ? 0 : 1e-18, q.coef);
+        verdict v = judge(&q.data, &q.options, 0, q.coef, report.intercept);
+        assert_true(report.converged);
+        assert_at_most(v.objective, 1e-18);
+        for (int64_t j = 0; j < q.data.p; j++)
+            assert_at_most(fabs(q.coef[j]), 1e3);
+        free_problem(&q);
+    }
+}
+
+/* Powers of the years 1990 to 2019 are dependent but for their last digits. */
+static void the_gap_covers_what_precision_cannot_reach(void **state)
+{
+    (void)state;
+    enum { N = 60, P = 5 };
+    double powers[2][N * P];
+    double y[N];
+    double coef[P];
+    pauca_report reports[2];
+    pauca_context *ctx = pauca_context_create();
+    for (int centred = 0; centred < 2; centred++) {
+        for (int64_t i = 0; i < N; i++) {
+            y[i] = sin((double)i / 8);
+            for (int64_t j = 0; j < P; j++)
+                powers[centred][j * N + i] =
+                    pow((double)i / 2 + (centred ? -15 : 1990), (double)j + 1);
+        }
+        pauca_matrix X = pauca_dense(N, P, PAUCA_COLUMN_MAJOR, PAUCA_FLOAT64, powers[centred]);
+        pauca_report_init(&reports[centred]);
+        assert_int_equal(pauca_lasso(ctx, &X, y, 0, NULL, coef, &reports[centred]), PAUCA_OK);
+    }
+    assert_at_most(reports[1].gap, 1e-8 * reports[1].objective);
+    assert_at_most(reports[0].objective - reports[1].objective,
+                   reports[0].gap + 1e-6 * reports[1].objective);
+    pauca_context_destroy(ctx);
+}
+
 static void every_point_of_a_path_is_optimal(void **state)
 {
     (void)state;
@@ -230,14 +294,18 @@ static void the_number_of_threads_changes_no_bit(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(small_problems),
-                                       cmocka_unit_test(other_solvers_and_operators),
-                                       cmocka_unit_test(wide_problems),
-                                       cmocka_unit_test(tall_problems),
-                                       cmocka_unit_test(sparse_problems),
-                                       cmocka_unit_test(every_point_of_a_path_is_optimal),
-                                       cmocka_unit_test(an_early_stop_has_a_true_gap),
-                                       cmocka_unit_test(any_start_reaches_the_optimum),
-                                       cmocka_unit_test(the_number_of_threads_changes_no_bit)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(small_problems),
+        cmocka_unit_test(other_solvers_and_operators),
+        cmocka_unit_test(wide_problems),
+        cmocka_unit_test(tall_problems),
+        cmocka_unit_test(sparse_problems),
+        cmocka_unit_test(a_spline_basis_at_a_slight_penalty),
+        cmocka_unit_test(a_penalty_lost_in_rounding_keeps_coefficients_small),
+        cmocka_unit_test(the_gap_covers_what_precision_cannot_reach),
+        cmocka_unit_test(every_point_of_a_path_is_optimal),
+        cmocka_unit_test(an_early_stop_has_a_true_gap),
+        cmocka_unit_test(any_start_reaches_the_optimum),
+        cmocka_unit_test(the_number_of_threads_changes_no_bit)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
