@@ -1,37 +1,57 @@
 """Times pauca beside its peers. docs/performance.md gives the method."""
 
 import argparse
-import contextlib
 import os
 import re
 import sys
 import tempfile
+from collections.abc import Container, Mapping
 from pathlib import Path
 
-from bench import report
-from bench.contenders import THREADS
+from bench import report, workloads
+from bench.contenders import THREADS, Library
+from bench.pursuit import report as pursuit_report
+from bench.pursuit import workloads as pursuit_workloads
+from bench.pursuit.contenders import CONTENDERS as PURSUIT_CONTENDERS
+from bench.pursuit.latency import latency_table
+from bench.pursuit.race import race
 from bench.race import Race
-from bench.worker import CONTENDERS, Worker
-from bench.workloads import SETS, WORKLOADS
+from bench.worker import CONTENDERS, Run, workers_for
 
 ROOT = Path(__file__).resolve().parents[1]
+PAGE = ROOT / "docs" / "performance.md"
+
+SETS = {name: list(rows) for name, rows in workloads.SETS.items()}
+SETS["pursuit"] = [*pursuit_workloads.WORKLOADS, "latency"]
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
-    add, rows, names = parser.add_argument, [*SETS, *WORKLOADS], list(CONTENDERS)
+    rows = [*SETS, *(name for members in SETS.values() for name in members)]
+    add, names = parser.add_argument, list({**CONTENDERS, **PURSUIT_CONTENDERS})
     add("--rows", nargs="+", choices=rows, default=SETS, metavar="ROW", help="of %(choices)s")
     add("--only", nargs="+", choices=names, default=names, metavar="NAME", help="of %(choices)s")
     add("--seed", type=int, default=0, help="of the synthetic data (default: %(default)s)")
     add("--profile", action="store_true", help="print pauca's time in each phase")
-    add("--write", action="store_true", help="rewrite the tables and plot of docs/performance.md")
+    add("--write", action="store_true", help="rewrite these rows' tables in docs/performance.md")
     add(
         "--cache",
         type=Path,
         default=ROOT / "build" / "bench-cache",
         help="the folder of remembered tolerance trials; delete it to search again",
     )
+    add(
+        "--latency-program",
+        type=Path,
+        default=ROOT / "build" / "release" / "bench" / "latency",
+        help="the build of bench/pursuit/latency.c",
+    )
     return parser.parse_args()
+
+
+def chosen_rows(arguments: argparse.Namespace, among: Container[str]) -> list[str]:
+    names = (name for choice in arguments.rows for name in SETS.get(choice, [choice]))
+    return [name for name in names if name in among]
 
 
 def set_threads() -> None:
@@ -42,45 +62,71 @@ def set_threads() -> None:
         os.environ[name] = str(THREADS)
 
 
-def race_all(arguments: argparse.Namespace, workers: dict[str, Worker]) -> report.Rows:
-    rows = {}
-    for name in (name for choice in arguments.rows for name in SETS.get(choice, [choice])):
-        try:
-            problem = WORKLOADS[name].build(arguments.seed)
-        except FileNotFoundError as error:
-            print(f"{name}: skipped, since {error.filename} is absent", file=sys.stderr)
-            continue
-        cache = arguments.cache / f"{name.replace('/', '-')}.{arguments.seed}.pickle"
-        with tempfile.TemporaryDirectory() as folder:
-            row = rows[name] = Race(problem, workers, Path(folder)).run(arguments.only, cache)
-        print(" | ".join(filter(None, report.summary_cells(name, row))), file=sys.stderr)
-        if arguments.profile and row.pauca:
-            phases = (f"{phase} {report.milliseconds(s)}" for phase, s in row.pauca.profile.items())
-            print("  ms:", ", ".join(phases), file=sys.stderr)
-    return rows
+def show_progress(arguments: argparse.Namespace, cells: list[str], pauca: Run | None) -> None:
+    print(" | ".join(filter(None, cells)), file=sys.stderr)
+    if arguments.profile and pauca:
+        phases = (f"{phase} {report.milliseconds(s)}" for phase, s in pauca.profile.items())
+        print("  ms:", ", ".join(phases), file=sys.stderr)
 
 
-def describe_run(arguments: argparse.Namespace) -> str:
+def describe_run(contenders: Mapping[str, Library], names: list[str], seed: int) -> str:
     models = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    versions = ", ".join(f"{name} {CONTENDERS[name].version()}" for name in arguments.only)
+    versions = ", ".join(f"{name} {contenders[name].version()}" for name in names)
     processor = models[0] if models else os.uname().machine
-    return f"{processor}, {THREADS} threads, seed {arguments.seed}; {versions}."
+    return f"{processor}, {THREADS} threads, seed {seed}; {versions}."
+
+
+def run_lasso(arguments: argparse.Namespace, chosen: list[str]) -> None:
+    names = [name for name in CONTENDERS if name in arguments.only]
+    arguments.cache.mkdir(parents=True, exist_ok=True)
+    rows = {}
+    with workers_for(CONTENDERS) as workers:
+        for name in chosen:
+            try:
+                problem = workloads.WORKLOADS[name].build(arguments.seed)
+            except FileNotFoundError as error:
+                print(f"{name}: skipped, since {error.filename} is absent", file=sys.stderr)
+                continue
+            cache = arguments.cache / f"{name.replace('/', '-')}.{arguments.seed}.pickle"
+            with tempfile.TemporaryDirectory() as folder:
+                row = rows[name] = Race(problem, workers, Path(folder)).run(names, cache)
+            show_progress(arguments, report.summary_cells(name, row), row.pauca)
+    peers = [name for name in names if name != "pauca"]
+    sections = report.tables(rows, peers)
+    print(*sections.values(), sep="\n\n", end="\n\n")
+    if arguments.write:
+        sections["workloads"] = report.workload_table()
+        sections["run"] = describe_run(CONTENDERS, names, arguments.seed)
+        report.rewrite(PAGE, sections)
+        report.plot(rows, peers, PAGE.with_suffix(".png"))
+
+
+def run_pursuit(arguments: argparse.Namespace, chosen: list[str]) -> None:
+    names = [name for name in PURSUIT_CONTENDERS if name in arguments.only]
+    rows = {}
+    with workers_for(PURSUIT_CONTENDERS) as workers:
+        for name in chosen_rows(arguments, pursuit_workloads.WORKLOADS):
+            task = pursuit_workloads.WORKLOADS[name].build(arguments.seed)
+            with tempfile.TemporaryDirectory() as folder:
+                row = rows[name] = race(task, names, workers, Path(folder))
+            show_progress(arguments, pursuit_report.summary_cells(name, row), row.get("pauca"))
+    sections = pursuit_report.tables(rows, [name for name in names if name != "pauca"])
+    if "latency" in chosen and "pauca" in names:
+        sections["latency"] = latency_table(arguments.latency_program, arguments.seed)
+    print(*sections.values(), sep="\n\n")
+    if arguments.write:
+        sections["pursuit-workloads"] = pursuit_report.workload_table()
+        sections["pursuit-run"] = describe_run(PURSUIT_CONTENDERS, names, arguments.seed)
+        report.rewrite(PAGE, sections)
 
 
 def main() -> None:
     arguments = parse_arguments()
-    arguments.cache.mkdir(parents=True, exist_ok=True)
     set_threads()
-    with contextlib.ExitStack() as stack:
-        workers = {n: stack.enter_context(contextlib.closing(Worker(n))) for n in CONTENDERS}
-        rows = race_all(arguments, workers)
-    peers = [name for name in arguments.only if name != "pauca"]
-    sections = report.tables(rows, peers)
-    print(*sections.values(), sep="\n\n")
-    if arguments.write:
-        sections |= {"workloads": report.workload_table(), "run": describe_run(arguments)}
-        report.rewrite(ROOT / "docs" / "performance.md", sections)
-        report.plot(rows, peers, ROOT / "docs" / "performance.png")
+    if chosen := chosen_rows(arguments, workloads.WORKLOADS):
+        run_lasso(arguments, chosen)
+    if chosen := chosen_rows(arguments, SETS["pursuit"]):
+        run_pursuit(arguments, chosen)
 
 
 if __name__ == "__main__":

@@ -3,16 +3,19 @@
 The libraries are imported on use, so that a process holds only one library's thread pools.
 """
 
+import os
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache
 from importlib.metadata import version
 from typing import Any
 
 import numpy as np
 from scipy import sparse
+from threadpoolctl import threadpool_info
 
-from bench.accuracy import Solution
+from bench.accuracy import Solution, objectives, worst_relative_gap
 from bench.workloads import Array, Data, Problem
 
 THREADS = 2
@@ -35,10 +38,34 @@ class Setting:
         return np.geomspace(problem.alpha_max, problem.alphas[-1], self.steps)
 
 
-class Contender:
-    """`fit` and `cross_validate` are timed, `solution` is not."""
+def stopwatch(call: Callable[..., Any], *arguments: Any) -> tuple[float, Any]:
+    start = time.perf_counter()
+    result = call(*arguments)
+    return time.perf_counter() - start, result
+
+
+class Library:
+    """What a worker asks of a contender, on any kind of problem."""
 
     distribution = ""  # its name on PyPI
+
+    def warm_up(self, problem: Any) -> None:
+        raise NotImplementedError
+
+    def timed(self, problem: Any, setting: Any) -> tuple[float, Any]:
+        raise NotImplementedError
+
+    def assess(self, problem: Any, setting: Any, result: Any) -> dict[str, Any]:
+        """The fields of a Run that describe the result."""
+        raise NotImplementedError
+
+    def version(self) -> str:
+        return version(self.distribution)
+
+
+class Contender(Library):
+    """On the Lasso. `fit` and `cross_validate` are timed, `solution` is not."""
+
     first_tol: float | None = None  # where the search starts; None if it has no tolerance
 
     def settings(self, problem: Problem) -> list[Setting]:
@@ -61,10 +88,10 @@ class Contender:
         return result.reshape(problem.X.shape[1], -1)
 
     def timed(self, problem: Problem, setting: Setting) -> tuple[float, Any]:
-        call = self.cross_validate if problem.folds else self.fit
-        start = time.perf_counter()
-        result = call(problem, setting)
-        return time.perf_counter() - start, result
+        return stopwatch(self.cross_validate if problem.folds else self.fit, problem, setting)
+
+    def assess(self, problem: Problem, setting: Setting, result: Any) -> dict[str, Any]:
+        return {"objectives": objectives(problem, self.solution(problem, setting, result))}
 
     def warm_up(self, problem: Problem) -> None:
         """Gets imports and compilation out of the way, on a small problem of the same types."""
@@ -84,9 +111,6 @@ class Contender:
         )
         for setting in self.settings(problem):
             self.timed(small, setting)
-
-    def version(self) -> str:
-        return version(self.distribution)
 
 
 def is_tall(problem: Problem) -> bool:
@@ -144,10 +168,12 @@ class Pauca(Contender):
             return Solution(np.array([result.alpha_]), result.coef_[:, None])
         return super().solution(problem, setting, result)
 
-    def profile(self) -> dict[str, float]:
+    def assess(self, problem: Problem, setting: Setting, result: Any) -> dict[str, Any]:
         import pauca
 
-        return dict(pauca.last_profile())
+        gap = worst_relative_gap(problem, self.solution(problem, setting, result))
+        own = {"gap": gap, "profile": dict(pauca.last_profile())}
+        return super().assess(problem, setting, result) | own
 
 
 class ScikitLearn(Contender):
@@ -282,6 +308,16 @@ class Adelie(Contender):
         return result.betas.T
 
 
+@cache
+def load_spams() -> Any:
+    """Its own OpenBLAS is old, and takes a recent processor for one without AVX unless told."""
+    blas = next(pool for pool in threadpool_info() if pool["internal_api"] == "openblas")
+    os.environ["OPENBLAS_CORETYPE"] = blas["architecture"]  # as NumPy's found it
+    import spams
+
+    return spams
+
+
 class Spams(Contender):
     """The homotopy method, which has no tolerance."""
 
@@ -293,10 +329,8 @@ class Spams(Contender):
         return [Setting()]
 
     def fit(self, problem: Problem, setting: Setting) -> Any:
-        import spams
-
         X, y = reduced(problem)
-        return spams.lasso(
+        return load_spams().lasso(
             y[:, None],
             D=X,
             lambda1=problem.alphas[-1] * len(y),

@@ -1,14 +1,12 @@
 """Times the contenders side by side on one workload."""
 
-import pickle
 import sys
-import tempfile
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from bench.contenders import Setting
 from bench.search import TARGET, Entry, Search
-from bench.worker import CONTENDERS, Effort, Run, Worker
+from bench.worker import CONTENDERS, Effort, Run, Worker, save
 from bench.workloads import Problem
 
 # A solution well within the target, so that the first trial has something to be compared with.
@@ -40,12 +38,7 @@ class Row:
 class Race:
     def __init__(self, problem: Problem, workers: dict[str, Worker], folder: Path) -> None:
         self._problem, self._workers, self._folder = problem, workers, folder
-        self._file = self._save(problem)
-
-    def _save(self, problem: Problem) -> Path:
-        with tempfile.NamedTemporaryFile(dir=self._folder, delete=False) as file:
-            pickle.dump(problem, file, pickle.HIGHEST_PROTOCOL)
-        return Path(file.name)
+        self._file = save(problem, folder)
 
     def _trial(self, entry: Entry, limit: float) -> Run:
         name, setting = entry
@@ -58,7 +51,7 @@ class Race:
         problem = self._problem
         in_double = replace(problem, y=problem.y.astype(float), folds=0)
         setting = replace(setting, steps=10 if len(problem.alphas) == 1 else 1)
-        run = self._workers[name].run(self._save(in_double), setting, Effort(), None)
+        run = self._workers[name].run(save(in_double, self._folder), setting, Effort(), None)
         if run.failure:
             raise RuntimeError(f"no reference solution: {name} {run.failure}")
         return run

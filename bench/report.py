@@ -15,6 +15,10 @@ def milliseconds(seconds: float) -> str:
     return f"{seconds * 1e3:.0f}" if seconds >= 0.1 else f"{seconds * 1e3:.3g}"
 
 
+def megabytes(size: int) -> str:
+    return f"{size / 1e6:.0f}"
+
+
 def small(value: float) -> str:
     return f"{value:.0e}".replace("e-0", "e-") if value >= 1e-15 else "<1e-15"
 
@@ -36,7 +40,7 @@ def ratio(row: Row) -> float | None:
     return peer[1].run.seconds / row.pauca.seconds
 
 
-def _table(header: list[str], lines: Iterable[list[str]]) -> str:
+def table(header: list[str], lines: Iterable[list[str]]) -> str:
     return "\n".join(f"| {' | '.join(line)} |" for line in [header, ["---"] * len(header), *lines])
 
 
@@ -49,7 +53,7 @@ def summary_cells(name: str, row: Row) -> list[str]:
     run = row.pauca
     time, gap, memory = run.failure if run else "", "", ""
     if run and not run.failure:
-        time, gap, memory = milliseconds(run.seconds), small(run.gap), f"{run.memory / 1e6:.0f}"
+        time, gap, memory = milliseconds(run.seconds), small(run.gap), megabytes(run.memory)
     return [
         f"`{name}`",
         time,
@@ -64,7 +68,7 @@ def summary_cells(name: str, row: Row) -> list[str]:
 def _summary(rows: Rows) -> str:
     header = ["workload", "pauca, ms", "fastest peer to 1e-6, ms", "ratio"]
     header += ["quickest default, ms (excess)", "pauca's gap", "pauca's memory, MB"]
-    text = _table(header, (summary_cells(name, row) for name, row in rows.items()))
+    text = table(header, (summary_cells(name, row) for name, row in rows.items()))
     if ratios := [factor for row in rows.values() if (factor := ratio(row))]:
         text += f"\n\nGeometric mean of the {len(ratios)} ratios: **{geometric_mean(ratios):.1f}**."
     return text
@@ -87,7 +91,7 @@ def _peers(rows: Rows, peers: list[str]) -> str:
         [f"`{name}`", *(_peer_cell(row.tuned.get(peer), row.default.get(peer)) for peer in peers)]
         for name, row in rows.items()
     )
-    return _table(["workload", *peers], lines)
+    return table(["workload", *peers], lines)
 
 
 def _describe(name: str) -> list[str]:
@@ -111,7 +115,7 @@ def tables(rows: Rows, peers: list[str]) -> dict[str, str]:
 
 
 def workload_table() -> str:
-    return _table(["workload", "X", "job"], map(_describe, WORKLOADS))
+    return table(["workload", "X", "job"], map(_describe, WORKLOADS))
 
 
 def rewrite(page: Path, sections: dict[str, str]) -> None:

@@ -7,8 +7,10 @@ import os
 import pickle
 import re
 import signal
+import tempfile
 import time
 import warnings
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -16,10 +18,9 @@ from typing import Any
 
 import numpy as np
 
-from bench import accuracy
-from bench.contenders import Adelie, Celer, Contender, Pauca, ScikitLearn, Setting, Skglm, Spams
+from bench.contenders import Adelie, Celer, Contender, Library, Pauca, ScikitLearn, Skglm, Spams
 from bench.glmnet import Glmnet
-from bench.workloads import Array, Problem
+from bench.workloads import Array
 
 CONTENDERS: dict[str, Contender] = {
     "pauca": Pauca(),
@@ -50,6 +51,7 @@ class Run:
     memory: int = 0  # the peak beyond the input, in bytes
     gap: float = np.nan  # pauca's only, as is the profile
     profile: dict[str, float] = field(default_factory=dict)
+    fit: dict[str, Array] = field(default_factory=dict)  # of a pursuit: measures of each signal
 
 
 def _memory(name: str) -> int:
@@ -62,14 +64,21 @@ def _reset_peak_memory() -> None:
     Path("/proc/self/clear_refs").write_text("5")
 
 
-def _load(path: Path) -> Problem:
-    problem: Problem = pickle.loads(path.read_bytes())
+def save(problem: Any, folder: Path) -> Path:
+    """For Worker.run. The problem is a dataclass with a matrix X."""
+    with tempfile.NamedTemporaryFile(dir=folder, delete=False) as file:
+        pickle.dump(problem, file, pickle.HIGHEST_PROTOCOL)
+    return Path(file.name)
+
+
+def _load(path: Path) -> Any:
+    problem = pickle.loads(path.read_bytes())
     # A copy has the alignment and the huge pages of an ordinary array.
     return replace(problem, X=problem.X.astype(problem.X.dtype))
 
 
 def _measure(
-    contender: Contender, problem: Problem, setting: Setting, effort: Effort, pipe: Connection
+    contender: Library, problem: Any, setting: Any, effort: Effort, pipe: Connection
 ) -> Run:
     """Sends None before and after the first run, so that the parent can limit its time."""
     _reset_peak_memory()
@@ -81,18 +90,13 @@ def _measure(
     times, end = [seconds], time.perf_counter() + effort.seconds - seconds
     while len(times) < effort.runs or time.perf_counter() < end:
         times.append(contender.timed(problem, setting)[0])
-    solution = contender.solution(problem, setting, result)
-    run = Run(min(times), "", accuracy.objectives(problem, solution), memory)
-    if isinstance(contender, Pauca):
-        gap = accuracy.worst_relative_gap(problem, solution)
-        run = replace(run, gap=gap, profile=contender.profile())
-    return run
+    return Run(min(times), memory=memory, **contender.assess(problem, setting, result))
 
 
-def _serve(name: str, pipe: Connection) -> None:
+def _serve(contender: Library, pipe: Connection) -> None:
     os.setsid()  # so that cutting it off also ends R
     warnings.simplefilter("ignore")
-    contender, loaded = CONTENDERS[name], None
+    loaded = None
     with contextlib.suppress(EOFError, BrokenPipeError):  # the parent has hung up
         while True:
             path, setting, effort = pipe.recv()
@@ -106,16 +110,16 @@ def _serve(name: str, pipe: Connection) -> None:
 
 
 class Worker:
-    def __init__(self, name: str) -> None:
-        self._name = name
+    def __init__(self, contender: Library) -> None:
+        self._contender = contender
         self._process: Any = None
 
-    def run(self, problem: Path, setting: Setting, effort: Effort, limit: float | None) -> Run:
-        """Times the pickled problem. A first run that takes over `limit` seconds is cut off."""
+    def run(self, problem: Path, setting: Any, effort: Effort, limit: float | None) -> Run:
+        """Times the saved problem. A first run that takes over `limit` seconds is cut off."""
         if self._process is None:
             context = multiprocessing.get_context("spawn")
             self._pipe, far_end = context.Pipe()
-            self._process = context.Process(target=_serve, args=(self._name, far_end))
+            self._process = context.Process(target=_serve, args=(self._contender, far_end))
             self._process.start()
             far_end.close()
         time.sleep(PAUSE)
@@ -141,3 +145,9 @@ class Worker:
             self._process.kill()
             self._process.join()
             self._process = None
+
+
+@contextlib.contextmanager
+def workers_for(contenders: Mapping[str, Library]) -> Iterator[dict[str, Worker]]:
+    with contextlib.ExitStack() as stack:
+        yield {n: stack.enter_context(contextlib.closing(Worker(c))) for n, c in contenders.items()}

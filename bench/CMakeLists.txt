@@ -1,0 +1,2 @@
+add_executable(latency pursuit/latency.c)
+target_link_libraries(latency PRIVATE pauca_static)

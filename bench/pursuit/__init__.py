@@ -1,0 +1,1 @@
+"""The benchmark's pursuit rows: batch coding, LARS, BPDN and the C coder's latency."""
