@@ -4,14 +4,15 @@
 PYTHON ?= python3
 VENV := .venv
 BENCH_VENV := .venv-bench
+EXAMPLES := penalty_sweep omp_vs_lars photograph
 NEED := bash scripts/need-packages
 
 WHEEL_SOURCES := CMakeLists.txt README.md pyproject.toml \
 	$(shell find include src python -type f -not -path '*/__pycache__/*')
-C_FILES := $(shell find include src cli python examples tests -name '*.[ch]' -o -name '*.cpp')
+C_FILES := $(shell find include src cli python bench examples tests -name '*.[ch]' -o -name '*.cpp')
 
-.PHONY: help demo test sanitize test-aarch64 lint format bench clean build-tools test-tools \
-	lint-tools
+.PHONY: help demo examples test sanitize test-aarch64 lint format bench clean build-tools \
+	test-tools lint-tools
 .NOTPARALLEL: # the targets share apt and pip
 
 help:
@@ -22,7 +23,10 @@ demo: $(VENV)/pauca-installed ## Fit a model to real data, from Python and from 
 	$(VENV)/bin/python examples/diabetes.py build/diabetes.csv
 	build/release/pauca lasso build/diabetes.csv --target progression --rule 1se
 
-test: test-tools $(VENV)/pauca-installed ## Test the library, its installation, Python and the command line
+examples: $(VENV)/pauca-installed $(VENV)/plotting-installed ## Run the pursuit examples, or those in EXAMPLES, and draw build/figures
+	set -e; for name in $(EXAMPLES); do $(VENV)/bin/python examples/$$name.py; done
+
+test: test-tools $(VENV)/pauca-installed $(VENV)/plotting-installed ## Test the library, its installation, Python, the command line and the examples
 	$(call build_and_test,test)
 	PAUCA_PROGRAM=$(CURDIR)/build/test/pauca $(VENV)/bin/pytest tests
 
@@ -51,6 +55,7 @@ format: lint-tools ## Format all the code
 
 bench: $(BENCH_VENV)/pauca-installed $(BENCH_VENV)/peers-installed ## Time pauca beside its peers; see ARGS=--help
 	@$(NEED) r-cran-glmnet dataset-fashion-mnist
+	$(call build,release) --target latency
 	$(BENCH_VENV)/bin/python -m bench $(ARGS)
 
 clean: ## Remove the builds and the virtual environments
@@ -87,6 +92,10 @@ $(VENV)/bin/pip $(BENCH_VENV)/bin/pip: %/bin/pip: | build-tools
 
 $(VENV)/pauca-installed $(BENCH_VENV)/pauca-installed: %/pauca-installed: $(WHEEL_SOURCES) | %/bin/pip
 	$*/bin/pip install --quiet '.[test]'
+	touch $@
+
+$(VENV)/plotting-installed: | $(VENV)/bin/pip
+	$(VENV)/bin/pip install --quiet matplotlib pillow
 	touch $@
 
 $(VENV)/linters-installed: pyproject.toml | $(VENV)/bin/pip
