@@ -109,6 +109,14 @@ static bool describe_dense(const Py_buffer *view, pauca_matrix *X)
     return false;
 }
 
+static bool check_shape(long long rows, long long cols)
+{
+    if (rows >= 0 && cols >= 0 && rows < INT64_MAX && cols < INT64_MAX)
+        return true;
+    PyErr_Format(PyExc_ValueError, "X cannot have the shape (%lld, %lld)", rows, cols);
+    return false;
+}
+
 /* The library checks the offsets and the indices themselves. */
 static bool borrow_sparse(loans *held, PyObject *parts, pauca_matrix *X)
 {
@@ -116,12 +124,9 @@ static bool borrow_sparse(loans *held, PyObject *parts, pauca_matrix *X)
     long long rows, cols;
     PyObject *sources[3];
     if (!PyArg_ParseTuple(parts, "pLLOOO", &is_csr, &rows, &cols, &sources[0], &sources[1],
-                          &sources[2]))
+                          &sources[2]) ||
+        !check_shape(rows, cols))
         return false;
-    if (rows < 0 || cols < 0 || rows == INT64_MAX || cols == INT64_MAX) {
-        PyErr_Format(PyExc_ValueError, "X cannot have the shape (%lld, %lld)", rows, cols);
-        return false;
-    }
     const Py_buffer *views[3];
     for (int k = 0; k < 3; k++) {
         views[k] = borrow(held, sources[k], PyBUF_C_CONTIGUOUS);
@@ -145,12 +150,36 @@ static bool borrow_sparse(loans *held, PyObject *parts, pauca_matrix *X)
            check_length(starts, "X.indptr", (is_csr ? rows : cols) + 1);
 }
 
+static bool borrow_operator(loans *held, PyObject *parts, pauca_matrix *X)
+{
+    python_operator *source = &held->implicit;
+    long long rows, cols;
+    PyObject *norm_source;
+    vector norms;
+    if (!PyArg_ParseTuple(parts, "LLOOO", &rows, &cols, &source->forward, &source->adjoint,
+                          &norm_source) ||
+        !check_shape(rows, cols) ||
+        !borrow_vector(held, norm_source, "column_norms", VECTOR_OPTIONAL, cols, &norms))
+        return false;
+    source->rows = rows;
+    source->cols = cols;
+    *X = operator_matrix(source, norms.data);
+    return true;
+}
+
+bool borrow_dense(loans *held, PyObject *source, const char *name, pauca_matrix *X)
+{
+    const Py_buffer *view = borrow(held, source, PyBUF_STRIDES);
+    return view && (describe_dense(view, X) || refuse_type(name));
+}
+
 bool borrow_matrix(loans *held, PyObject *source, pauca_matrix *X)
 {
-    if (PyTuple_Check(source))
-        return borrow_sparse(held, source, X);
-    const Py_buffer *view = borrow(held, source, PyBUF_STRIDES);
-    return view && (describe_dense(view, X) || refuse_type("X"));
+    enum { OPERATOR_PARTS = 5 };
+    if (!PyTuple_Check(source))
+        return borrow_dense(held, source, "X", X);
+    return PyTuple_Size(source) == OPERATOR_PARTS ? borrow_operator(held, source, X)
+                                                  : borrow_sparse(held, source, X);
 }
 
 PyObject *py_readable_in_place(PyObject *Py_UNUSED(module), PyObject *array)

@@ -5,13 +5,19 @@
 
 #include <Python.h>
 
+#include "operator.h"
 #include "pauca.h"
+
+/* A bytearray, which NumPy wraps as a writable array. */
+#define COPY_OF(array, count)                                                                      \
+    PyByteArray_FromStringAndSize((const char *)(array), (count) * (Py_ssize_t)sizeof *(array))
 
 /* The buffers that one call holds. While they are held, their owners cannot free or resize them. */
 enum { MOST_LOANS = 16 };
 typedef struct {
     Py_buffer views[MOST_LOANS];
     int count;
+    python_operator implicit; /* what the matrix points to, if it is an operator */
 } loans;
 
 void loans_return(loans *held);
@@ -34,7 +40,11 @@ typedef struct {
 bool borrow_vector(loans *held, PyObject *source, const char *name, int flags, int64_t length,
                    vector *out);
 
-/* A two-dimensional buffer, or the tuple (is_csr, rows, cols, values, indices, starts). */
+/* A two-dimensional buffer. */
+bool borrow_dense(loans *held, PyObject *source, const char *name, pauca_matrix *X);
+
+/* That, the tuple (is_csr, rows, cols, values, indices, starts), or the tuple (rows, cols, forward,
+ * adjoint, column_norms). */
 bool borrow_matrix(loans *held, PyObject *source, pauca_matrix *X);
 
 PyObject *py_readable_in_place(PyObject *module, PyObject *array);

@@ -23,7 +23,8 @@ static bool on_progress(const pauca_progress *progress, void *user)
         (observed || progress->seconds - call->last_poll >= SECONDS_BETWEEN_POLLS)) {
         call->last_poll = progress->seconds;
         PyEval_RestoreThread(call->thread);
-        call->raised = PyErr_CheckSignals() < 0 || (observed && !notify(call->observer, progress));
+        call->raised = PyErr_Occurred() || PyErr_CheckSignals() < 0 ||
+                       (observed && !notify(call->observer, progress));
         call->thread = PyEval_SaveThread();
     }
     return !call->raised;
@@ -63,6 +64,7 @@ static bool remember(PyObject *owner)
 bool call_end(library_call *call, pauca_status status)
 {
     PyEval_RestoreThread(call->thread);
+    call->raised = PyErr_Occurred() != NULL; /* an operator may have raised too */
     if (status != PAUCA_OK && !call->raised)
         PyErr_Format(status == PAUCA_OUT_OF_MEMORY ? PyExc_MemoryError : PyExc_ValueError, "%s",
                      pauca_context_error(call->ctx));

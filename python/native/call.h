@@ -12,7 +12,7 @@ typedef struct {
     PyObject *observer;    /* borrowed; None, or called with every progress record */
     PyThreadState *thread; /* saved while the GIL is released */
     double last_poll;      /* when signals were last looked at, on the call's own clock */
-    bool raised;           /* by the observer or by a signal handler */
+    bool raised;           /* by the observer, a signal handler or an operator */
 } library_call;
 
 /* Makes call->ctx and releases the GIL, or returns false with an exception set. */

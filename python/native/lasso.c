@@ -127,10 +127,6 @@ static bool read_cv_options(loans *held, PyObject *tuple, pauca_cv_options *cv)
 
 /* ---- Results ------------------------------------------------------------------------------- */
 
-/* A bytearray, which NumPy wraps as a writable array. */
-#define COPY_OF(array, count)                                                                      \
-    PyByteArray_FromStringAndSize((const char *)(array), (count) * (Py_ssize_t)sizeof *(array))
-
 static PyObject *from_report(const pauca_report *report)
 {
     return Py_BuildValue("ddLO", report->intercept, report->gap, (long long)report->iterations,

@@ -3,6 +3,7 @@
 #include "buffers.h"
 #include "call.h"
 #include "lasso.h"
+#include "pursuit.h"
 
 static PyObject *py_version(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(no_arguments))
 {
@@ -27,14 +28,21 @@ static PyMethodDef methods[] = {
     {"lasso", py_lasso, METH_VARARGS, "Fits one penalty to each response."},
     {"lasso_path", py_lasso_path, METH_VARARGS, "Fits a grid of penalties."},
     {"lasso_cv", py_lasso_cv, METH_VARARGS, "Chooses a penalty by cross-validation and fits it."},
+    {"encode", py_encode, METH_VARARGS, "Codes each signal by a pursuit."},
+    {"pursuit_path", py_pursuit_path, METH_VARARGS, "Gives every step of one pursuit."},
+    {"bpdn", py_bpdn, METH_VARARGS, "Finds the least l1 norm within a residual bound."},
     {NULL, NULL, 0, NULL},
 };
 
+/* Python's slots hold functions as object pointers, which POSIX allows and ISO C does not. */
+static PyModuleDef_Slot slots[] = {
+    {Py_mod_exec, __extension__(void *) add_pursuit_constants},
+    {0, NULL},
+};
+
 static PyModuleDef definition = {
-    PyModuleDef_HEAD_INIT,
-    .m_name = "pauca._native",
-    .m_doc = "The pauca library, over buffers.",
-    .m_methods = methods,
+    PyModuleDef_HEAD_INIT, .m_name = "pauca._native", .m_doc = "The pauca library, over buffers.",
+    .m_methods = methods,  .m_slots = slots,
 };
 
 PyMODINIT_FUNC PyInit__native(void)

@@ -1,23 +1,37 @@
 """Sparse solutions, exactly: scikit-learn's interface to the pauca library."""
 
 from . import _native
+from ._bpdn import BPDNResult, bpdn
+from ._coding import SparseCoder, sparse_encode
 from ._cv import ElasticNetCV, LassoCV
-from ._feedback import GridEdgeWarning
+from ._feedback import EarlyEndWarning, GridEdgeWarning
+from ._lars import Lars, LassoLars, lars_path
 from ._lasso import ElasticNet, Lasso
 from ._native import kernels, last_profile
+from ._omp import OrthogonalMatchingPursuit, orthogonal_mp
 from ._path import enet_path, lasso_path
 
 __version__ = _native.version()
 
 __all__ = [
+    "BPDNResult",
+    "EarlyEndWarning",
     "ElasticNet",
     "ElasticNetCV",
     "GridEdgeWarning",
+    "Lars",
     "Lasso",
     "LassoCV",
+    "LassoLars",
+    "OrthogonalMatchingPursuit",
+    "SparseCoder",
     "__version__",
+    "bpdn",
     "enet_path",
     "kernels",
+    "lars_path",
     "lasso_path",
     "last_profile",
+    "orthogonal_mp",
+    "sparse_encode",
 ]

@@ -6,18 +6,20 @@ scikit-learn's validation costs more than a small fit, so ordinary input does no
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import issparse
-from sklearn.utils import check_array
+from sklearn.utils import assert_all_finite, check_array
 
 from . import _native
+from ._operator import Operator, as_operator, is_operator
 
 Floats: TypeAlias = NDArray[np.float64]
 
-# An array-like, a data frame or a SciPy sparse matrix. These share no type.
+# An array-like, a data frame, a SciPy sparse matrix or an operator. These share no type.
 MatrixLike: TypeAlias = Any
 
 # check_array converts any other type to the first of these.
@@ -25,26 +27,37 @@ _MATRIX_TYPES = tuple(map(np.dtype, (np.float64, np.float32, np.uint8, np.int8, 
 _SPARSE_FORMATS = ("csc", "csr")
 
 
-def as_matrix(X: MatrixLike) -> MatrixLike:
-    """X as a non-empty ndarray that can be read in place, or as a CSC or CSR matrix."""
+def as_matrix(X: MatrixLike, name: str = "X") -> MatrixLike:
+    """X as a non-empty ndarray that can be read in place, a CSC or CSR matrix, or an Operator."""
     if type(X) is not np.ndarray:
         if issparse(X):
             if X.format in _SPARSE_FORMATS and X.ndim == 2 and 0 not in X.shape:
                 return X
             # Without dtype=None, SciPy would convert the values and may sort them in place.
-            return _convert(X, "X", accept_sparse=_SPARSE_FORMATS, dtype=None)
-        X = _unwrap(X, "X")
+            return _convert(X, name, accept_sparse=_SPARSE_FORMATS, dtype=None)
+        if is_operator(X):
+            return _with_column_norms(as_operator(X, name), getattr(X, "column_norms", None))
+        X = _unwrap(X, name)
     if not (type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype in _MATRIX_TYPES):
-        X = _convert(X, "X", accept_sparse=_SPARSE_FORMATS, dtype=_MATRIX_TYPES)
+        X = _convert(X, name, accept_sparse=_SPARSE_FORMATS, dtype=_MATRIX_TYPES)
         if issparse(X):  # from a frame of sparse columns
             return X
     return X if _native.readable_in_place(X) else X.copy(order="K")
+
+
+def as_dense(X: MatrixLike, name: str) -> NDArray[Any]:
+    matrix = as_matrix(X, name)
+    if not isinstance(matrix, np.ndarray):
+        raise TypeError(f"{name} must be dense, not a sparse matrix or an operator")
+    return matrix
 
 
 def matrix_buffers(X: MatrixLike) -> _native.Matrix:
     """The result of as_matrix in the form that the extension takes."""
     if isinstance(X, np.ndarray):
         return X
+    if isinstance(X, Operator):
+        return X.buffers()
     values = _packed(X.data, X.dtype) if X.dtype in _MATRIX_TYPES else as_floats(X.data, "X")
     index_type = np.int32 if X.indices.dtype == X.indptr.dtype == np.int32 else np.int64
     indices, starts = _packed(X.indices, index_type), _packed(X.indptr, index_type)
@@ -63,13 +76,13 @@ def as_floats(values: ArrayLike, name: str) -> Floats:
     return _packed(values, np.float64)
 
 
-def as_vector(values: ArrayLike, name: str, length: int, each: str) -> Floats:
-    """One float64 for each row or column of X, as `each` says."""
+def as_vector(values: ArrayLike, name: str, length: int, each: str, matrix: str = "X") -> Floats:
+    """One float64 for each row or column of the matrix, as `each` says."""
     vector = as_floats(values, name)
     if vector.shape != (length,):
         raise ValueError(
-            f"{name} must have one value for each {each} of X, that is the shape ({length},), "
-            f"but its shape is {vector.shape}"
+            f"{name} must have one value for each {each} of {matrix}, that is the shape "
+            f"({length},), but its shape is {vector.shape}"
         )
     return vector
 
@@ -88,6 +101,41 @@ def as_responses(y: ArrayLike | None, rows: int) -> Floats:
             f"X and y have inconsistent numbers of samples: {rows} rows and {Y.shape[-1]}"
         )
     return Y
+
+
+def as_path_response(y: ArrayLike, rows: int) -> Floats:
+    response = as_responses(y, rows)
+    if response.ndim != 1:
+        raise ValueError(
+            f"y must be one-dimensional in a path, but its shape is {response.T.shape}. "
+            "There is no multi-task penalty: compute a path for each column of y"
+        )
+    return response
+
+
+def as_signals(y: ArrayLike, rows: int) -> NDArray[Any]:
+    """Like as_responses, but a matrix keeps its type and its order."""
+    if isinstance(y, np.ndarray) and y.ndim == 2 and y.size and len(y) == rows:
+        return as_dense(y, "y").T
+    return as_responses(y, rows)
+
+
+def in_rows(Y: NDArray[Any]) -> NDArray[Any]:
+    return Y if Y.ndim == 2 else Y[None]
+
+
+def check_finite(X: MatrixLike, name: str) -> None:
+    """An operator's values are checked in its products."""
+    if not isinstance(X, Operator):
+        with np.errstate(invalid="ignore"):  # it sums X, whose infinities may cancel
+            assert_all_finite(X, input_name=name)
+
+
+def _with_column_norms(operator: Operator, norms: ArrayLike | None) -> Operator:
+    if norms is None:
+        return operator
+    norms = as_vector(norms, "column_norms", operator.shape[1], "column", operator.name)
+    return replace(operator, column_norms=norms)
 
 
 def _is_real(dtype: object) -> bool:

@@ -7,12 +7,14 @@ import math
 import sys
 import warnings
 from collections.abc import Callable
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
+import numpy as np
+from numpy.typing import NDArray
 from sklearn.exceptions import ConvergenceWarning
 
 from . import _native
-from ._options import is_integer, refusal
+from ._options import as_verbosity, refusal
 
 # Takes the iteration, the objective, the duality gap and the seconds since the fit began.
 Callback: TypeAlias = Callable[[int, float, float, float], object]
@@ -20,6 +22,10 @@ Callback: TypeAlias = Callable[[int, float, float, float], object]
 
 class GridEdgeWarning(UserWarning):
     """Cross-validation found its least error at an end of the grid of penalties."""
+
+
+class EarlyEndWarning(ConvergenceWarning, RuntimeWarning):
+    """A pursuit ended before what was asked of it. A filter for either base catches it."""
 
 
 def callback_observer(callback: Callback) -> _native.Observer:
@@ -35,10 +41,9 @@ def callback_observer(callback: Callback) -> _native.Observer:
     return observe
 
 
-def verbose_observer(verbose: int) -> _native.Observer | None:
-    """Prints a line for each tenth of the penalties, or above level 1 for each penalty."""
-    if not (verbose in (False, True) or is_integer(verbose)):
-        raise refusal("verbose", "an integer or a boolean", verbose)
+def verbose_observer(verbose: int, unit: str = "penalty") -> _native.Observer | None:
+    """Prints a line for each tenth of the work, or above level 1 for each unit of it."""
+    verbose = as_verbosity(verbose)
     last_step = -1
 
     def observe(
@@ -49,9 +54,34 @@ def verbose_observer(verbose: int) -> _native.Observer | None:
         step = current if verbose > 1 else 10 * current // max(total, 1)
         if step != last_step:
             last_step = step
-            print(f"pauca: penalty {current} of {total} after {seconds:.2f} s", file=sys.stderr)
+            print(f"pauca: {unit} {current} of {total} after {seconds:.2f} s", file=sys.stderr)
 
     return observe if verbose > 0 else None
+
+
+def print_knots(verbose: int, alphas: NDArray[Any], sizes: NDArray[Any]) -> None:
+    """Prints the last knot of a path, or above level 1 all of them."""
+    shown = len(alphas) if verbose > 1 else verbose
+    for k in range(len(alphas) - shown, len(alphas)):
+        print(f"pauca: {sizes[k]} non-zeros at alpha={alphas[k]:.6g}", file=sys.stderr)
+
+
+def warn_early_end(
+    causes: dict[str, NDArray[np.bool_]], sizes: NDArray[Any], residuals: NDArray[Any]
+) -> None:
+    """Each cause comes with a mask of the signals whose pursuit it ended."""
+    sentences = []
+    for cause, ended in causes.items():
+        if ended.any():
+            first, count = ended.argmax(), np.count_nonzero(ended)
+            which = "The pursuit" if ended.size == 1 else f"{count} of {ended.size} pursuits"
+            example = "It" if ended.size == 1 else f"That of signal {first}"
+            sentences.append(
+                f"{which} ended early: {cause}. {example} has {sizes[first]} non-zeros and a "
+                f"residual norm of {residuals[first]:.6g}."
+            )
+    if sentences:
+        _warn(" ".join(sentences), EarlyEndWarning)
 
 
 def warn_unconverged(stopped: int, fits: int, gap: float, tol: float, max_iter: int | None) -> None:

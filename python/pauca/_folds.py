@@ -12,6 +12,7 @@ from sklearn.utils.metadata_routing import process_routing
 
 from . import _native
 from ._arrays import Floats, MatrixLike
+from ._operator import Operator
 from ._options import is_integer
 
 DEFAULT_FOLDS = 5
@@ -33,6 +34,8 @@ def pack_folds(
 
     every_row = np.arange(rows, dtype=np.int64)
     training, testing = [], []
+    if isinstance(X, Operator):  # it has no rows to show, and splitters only count them
+        X = every_row[:, None]
     for train, test in splitter.split(X, y, **metadata):
         training.append(_select(every_row, train))
         testing.append(_select(every_row, test))

@@ -7,13 +7,12 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import sparse
-from sklearn import get_config
 from sklearn.base import MultiOutputMixin
 from sklearn.utils.metadata_routing import UNUSED
 
 from . import _native
 from ._arrays import Floats, MatrixLike, as_floats, as_matrix, as_responses, matrix_buffers
+from ._compressed import csr
 from ._feedback import Callback, callback_observer, warn_unconverged
 from ._model import PenalisedModel, feature_names
 from ._options import as_flag, as_real
@@ -43,8 +42,9 @@ class ElasticNet(MultiOutputMixin, PenalisedModel):
         f above, 1 by default. 0 leaves a column unpenalised and infinity excludes it.
     standardize : bool, default=False
         Whether s is the columns' standard deviations or 1. ``coef_`` stays in X's units.
-    solver : {"auto", "cd"}, default="auto"
-        "cd" is coordinate descent alone, which never forms a Gram matrix.
+    solver : {"auto", "cd", "lars", "irls"}, default="auto"
+        "cd" is coordinate descent alone, which never forms a Gram matrix. "lars" follows the path
+        down to alpha. "irls" is iteratively reweighted least squares, by conjugate gradients.
     tol : float, default=1e-8
         The fit stops when the duality gap is at most ``tol`` times the objective.
     max_iter : int, default=None
@@ -56,7 +56,8 @@ class ElasticNet(MultiOutputMixin, PenalisedModel):
     device : {"cpu"}, default="cpu"
         Where to compute.
     callback : callable, default=None
-        Called as ``callback(iteration, objective, gap, seconds)`` after each check of the gap.
+        Called as ``callback(iteration, objective, gap, seconds)`` after each check of the gap,
+        which "irls" makes in every iteration.
     precompute, copy_X, random_state, selection
         Accepted for scripts written for scikit-learn. They have no effect.
 
@@ -119,8 +120,7 @@ class ElasticNet(MultiOutputMixin, PenalisedModel):
     @property
     def sparse_coef_(self) -> Any:
         """``coef_`` in compressed rows, one for each response."""
-        use_arrays = get_config()["sparse_interface"] == "sparray"
-        return (sparse.csr_array if use_arrays else sparse.csr_matrix)(np.atleast_2d(self.coef_))
+        return csr(np.atleast_2d(self.coef_))
 
     def _start(self, responses: int, cols: int) -> Floats | None:
         if not hasattr(self, "coef_"):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,11 +10,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.utils import assert_all_finite, gen_batches
+from sklearn.utils import gen_batches
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from . import _native
-from ._arrays import Floats, MatrixLike, as_matrix
+from ._arrays import Floats, MatrixLike, as_matrix, check_finite
+from ._operator import Operator
 from ._options import pack_options
 
 # The entries of X that predict widens to float64 at a time: 2 MB, which stays in the cache.
@@ -26,9 +28,7 @@ class LinearModel(RegressorMixin, BaseEstimator):
 
     coef_: Floats
     intercept_: float | Floats
-    dual_gap_: float | Floats
     n_iter_: int | list[int]
-    converged_: bool
     n_features_in_: int
     feature_names_in_: NDArray[np.object_]
 
@@ -37,7 +37,7 @@ class LinearModel(RegressorMixin, BaseEstimator):
         check_is_fitted(self)
         matrix = as_matrix(X)
         validate_data(self, X, reset=False, skip_check_array=True)
-        assert_all_finite(matrix, input_name="X")
+        check_finite(matrix, "X")
         return _product(matrix, np.asarray(self.coef_).T) + self.intercept_
 
     def __sklearn_tags__(self) -> Any:
@@ -45,22 +45,15 @@ class LinearModel(RegressorMixin, BaseEstimator):
         tags.input_tags.sparse = True
         return tags
 
-    def _set_fit(
-        self, coef: Floats, reports: list[_native.Report], names: NDArray[np.object_] | None
+    def _set_model(
+        self, coef: Floats, intercepts: Iterable[float], names: NDArray[np.object_] | None
     ) -> None:
         """Set the attributes in scikit-learn's shapes. coef is two-dimensional if y was."""
-        if len(reports) == 1:
-            intercept, gap, self.n_iter_, self.converged_ = reports[0]
-            self.dual_gap_ = np.float64(gap)
-            self.coef_ = coef if coef.ndim == 1 else coef[0]
-            self.intercept_ = np.float64(intercept) if coef.ndim == 1 else np.array([intercept])
+        self.coef_ = coef[0] if coef.ndim == 2 and len(coef) == 1 else coef
+        if self.fit_intercept:
+            values = np.fromiter(intercepts, np.float64)
+            self.intercept_ = values[0] if coef.ndim == 1 else values
         else:
-            intercepts, gaps, iterations, converged = zip(*reports, strict=True)
-            self.n_iter_, self.converged_ = list(iterations), all(converged)
-            self.dual_gap_ = np.array(gaps)
-            self.coef_ = coef
-            self.intercept_ = np.array(intercepts)
-        if not self.fit_intercept:
             self.intercept_ = 0.0
         self.n_features_in_ = coef.shape[-1]
         if names is not None:
@@ -71,7 +64,7 @@ class LinearModel(RegressorMixin, BaseEstimator):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class PenalisedModel(LinearModel):
-    """The parameters that the estimators share. scikit-learn wants an __init__ that names every
+    """What the Lasso's estimators share. scikit-learn wants an __init__ that names every
     parameter and only stores it, which is the one that a dataclass writes."""
 
     fit_intercept: bool = True
@@ -112,6 +105,20 @@ class PenalisedModel(LinearModel):
             device=self.device,
         )
 
+    def _set_fit(
+        self, coef: Floats, reports: list[_native.Report], names: NDArray[np.object_] | None
+    ) -> None:
+        intercepts, gaps, iterations, converged = zip(*reports, strict=True)
+        self._set_model(coef, intercepts, names)
+        self.dual_gap_: float | Floats = np.float64(gaps[0]) if len(gaps) == 1 else np.array(gaps)
+        self.n_iter_ = one_or_all(iterations)
+        self.converged_ = all(converged)
+
+
+def one_or_all(results: Sequence[Any]) -> Any:
+    """scikit-learn gives a list for several responses, and the bare result for one."""
+    return results[0] if len(results) == 1 else list(results)
+
 
 def feature_names(X: MatrixLike) -> NDArray[np.object_] | None:
     """The column names of a data frame, by scikit-learn's rules."""
@@ -129,7 +136,7 @@ def feature_names(X: MatrixLike) -> NDArray[np.object_] | None:
 
 def _product(X: MatrixLike, W: Floats) -> Floats:
     """X @ W. NumPy and SciPy would widen all of a narrower X at once, so they get it in blocks."""
-    if X.dtype == np.float64 or X.size <= _BLOCK_ENTRIES:
+    if isinstance(X, Operator) or X.dtype == np.float64 or X.size <= _BLOCK_ENTRIES:
         return np.asarray(X @ W, dtype=np.float64)
     rows, cols = X.shape
     by_rows = X.format == "csr" if issparse(X) else X.strides[0] >= X.strides[1]

@@ -6,8 +6,16 @@ from numpy.typing import NDArray
 
 _Floats: TypeAlias = NDArray[np.float64]
 
-# A dense array, or (is_csr, rows, cols, data, indices, indptr).
-Matrix: TypeAlias = NDArray[Any] | tuple[bool, int, int, NDArray[Any], NDArray[Any], NDArray[Any]]
+# Takes float64 vectors that lie one after another, and returns their images likewise.
+_Product: TypeAlias = Callable[[bytearray], _Floats]
+
+# A dense array, (is_csr, rows, cols, data, indices, indptr), or
+# (rows, cols, forward, adjoint, column_norms).
+Matrix: TypeAlias = (
+    NDArray[Any]
+    | tuple[bool, int, int, NDArray[Any], NDArray[Any], NDArray[Any]]
+    | tuple[int, int, _Product, _Product, _Floats | None]
+)
 
 # l1_ratio, fit_intercept, standardize, positive, tol, max_iter, solver, sample_weight,
 # penalty_factor and start, as in pauca_lasso_options; then the number of threads.
@@ -47,3 +55,28 @@ def lasso_path(problem: Problem, grid: Grid, /) -> tuple[bytearray, ...]: ...
 def lasso_cv(
     problem: Problem, grid: Grid, choice: tuple[bool, _Floats, *Folds], coef: _Floats, /
 ) -> tuple[Report, bytearray, bytearray, float, float, bool, int, float]: ...
+
+# The values of pauca_method and pauca_ending.
+OMP: int
+LAR: int
+LASSO_LARS: int
+THRESHOLD: int
+END_NONZEROS: int
+END_EXHAUSTED: int
+END_STEPS: int
+
+# The fields of Pursuit and of Codes, in _pursuit.py.
+_Pursuit: TypeAlias = tuple[int, bool, bool, int, float, float, float, int, int]
+_Codes: TypeAlias = tuple[int, bool, *tuple[bytearray, ...]]
+
+def encode(
+    A: Matrix, signals: NDArray[Any], pursuit: _Pursuit, observer: Observer | None, /
+) -> _Codes: ...
+def pursuit_path(
+    A: Matrix, b: _Floats, pursuit: _Pursuit, observer: Observer | None, /
+) -> _Codes: ...
+
+# Returns the penalty, the residual norm and the gap.
+def bpdn(
+    problem: tuple[Matrix, _Floats, _Pursuit, Observer | None], x: _Floats, /
+) -> tuple[float, float, float]: ...

@@ -5,6 +5,8 @@ The library checks their ranges, except where Python spells an argument differen
 
 from __future__ import annotations
 
+import math
+from collections.abc import Mapping
 from numbers import Integral, Real
 from typing import Any
 
@@ -44,6 +46,44 @@ def is_integer(value: object) -> bool:
     return type(value) is int or (isinstance(value, Integral) and not isinstance(value, bool))
 
 
+def as_non_negative(value: Any, name: str) -> float:
+    real = as_real(value, name)
+    if 0 <= real < math.inf:
+        return real
+    raise refusal(name, "finite and at least 0", value)
+
+
+def as_choice(value: Any, name: str, choices: Mapping[str, int]) -> int:
+    if isinstance(value, str) and value in choices:
+        return choices[value]
+    raise refusal(name, f"one of {', '.join(map(repr, choices))}", value)
+
+
+def as_limit(value: Any, name: str) -> int:
+    """The library takes 0 for no limit."""
+    return 0 if value is None else _count(value, name, "a positive integer or None")
+
+
+def as_atom_count(value: Any, name: str, atoms: int) -> int:
+    if is_integer(value) and 0 < value <= atoms:
+        return int(value)
+    raise refusal(name, f"an integer from 1 to the number of atoms, {atoms}, or None", value)
+
+
+def as_threads(n_jobs: int | None) -> int:
+    if n_jobs is None:
+        return 0
+    if is_integer(n_jobs) and 0 < abs(n_jobs) <= _MOST_THREADS:
+        return int(n_jobs)
+    raise refusal("n_jobs", "a number of threads other than 0, or None", n_jobs)
+
+
+def as_verbosity(verbose: Any) -> int:
+    if verbose in (False, True) or is_integer(verbose):
+        return max(int(verbose), 0)
+    raise refusal("verbose", "an integer or a boolean", verbose)
+
+
 def pack_options(
     shape: tuple[int, int],
     *,
@@ -71,14 +111,14 @@ def pack_options(
         as_flag(standardize, "standardize"),
         as_flag(positive, "positive"),
         as_real(tol, "tol"),
-        0 if max_iter is None else _count(max_iter, "max_iter", "a positive integer or None"),
+        as_limit(max_iter, "max_iter"),
         solver,
         None if sample_weight is None else _weights(sample_weight, rows),
         None
         if penalty_factor is None
         else as_vector(penalty_factor, "penalty_factor", cols, "column"),
         start,
-        0 if n_jobs is None else _threads(n_jobs),
+        as_threads(n_jobs),
     )
 
 
@@ -97,12 +137,6 @@ def _count(value: Any, name: str, expected: str) -> int:
     if is_integer(value) and value > 0:
         return min(int(value), _LARGEST_COUNT)
     raise refusal(name, expected, value)
-
-
-def _threads(n_jobs: int) -> int:
-    if is_integer(n_jobs) and 0 < abs(n_jobs) <= _MOST_THREADS:
-        return int(n_jobs)
-    raise refusal("n_jobs", "a number of threads other than 0, or None", n_jobs)
 
 
 def _weights(sample_weight: ArrayLike, rows: int) -> Floats:

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arrays import Floats, MatrixLike, as_matrix, as_responses, as_vector, matrix_buffers
+from ._arrays import Floats, MatrixLike, as_matrix, as_path_response, as_vector, matrix_buffers
+from ._compressed import scatter
 from ._feedback import verbose_observer, warn_unconverged
 from ._options import DEFAULT_ALPHAS, as_flag, is_integer, pack_grid, pack_options
 
@@ -47,7 +48,7 @@ def enet_path(
 
     Parameters
     ----------
-    X : array-like, data frame or sparse matrix of shape (n_samples, n_features)
+    X : array-like, data frame, sparse matrix or operator of shape (n_samples, n_features)
         The columns to choose from.
     y : array-like of shape (n_samples,)
         One response.
@@ -82,12 +83,7 @@ def enet_path(
     """
     matrix = as_matrix(X)
     rows, cols = shape = matrix.shape
-    response = as_responses(y, rows)
-    if response.ndim != 1:
-        raise ValueError(
-            f"y must be one-dimensional in a path, but its shape is {response.T.shape}. "
-            "There is no multi-task penalty: compute a path for each column of y"
-        )
+    response = as_path_response(y, rows)
     if alphas is None or (n_alphas is not None and is_integer(alphas)):
         alphas = DEFAULT_ALPHAS if n_alphas is None else n_alphas
     return_n_iter = as_flag(return_n_iter, "return_n_iter")
@@ -149,8 +145,6 @@ def _expand(cols: int, starts: bytearray, indices: bytearray, values: bytearray)
     It is row-major, so a variable that never enters leaves its part of the zero pages untouched.
     """
     offsets = np.frombuffer(starts, np.int64)
-    sizes = offsets[1:] - offsets[:-1]
-    coefs = np.zeros((cols, sizes.size))
-    solution = np.repeat(np.arange(sizes.size), sizes)
-    coefs[np.frombuffer(indices, np.int64), solution] = np.frombuffer(values)
+    coefs = np.zeros((cols, offsets.size - 1))
+    scatter(coefs.T, offsets, np.frombuffer(indices, np.int64), np.frombuffer(values))
     return coefs

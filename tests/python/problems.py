@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.linalg import LinearOperator, aslinearoperator
 
 
 def regression(rows, cols, *, seed=0, correlation=0.6, signals=5, noise=0.5):
@@ -72,3 +73,32 @@ def as_dtype(X, dtype):
         limits = np.iinfo(dtype)
         return np.clip(np.round(60 * X), limits.min, limits.max).astype(dtype)
     return X.astype(dtype)
+
+
+def as_operator(X):
+    """Known only by its products with single vectors."""
+    return LinearOperator(X.shape, lambda v: X @ v, lambda v: X.T @ v, dtype=float)
+
+
+def with_column_norms(X):
+    operator = aslinearoperator(X)
+    operator.column_norms = np.hypot.reduce(X, axis=0, dtype=float, initial=0)
+    return operator
+
+
+OPERATORS = {"operator": as_operator, "operator-with-norms": with_column_norms}
+EVERY_STORAGE = STORAGES | OPERATORS
+
+
+def sparse_signals(rows, atoms, count, *, seed=0, nonzeros=4, noise=0.05):
+    """Gaussian atoms of unit norm in columns, and in columns too, signals made of a few of them."""
+    rng = np.random.default_rng(seed)
+    A = rng.standard_normal((rows, atoms))
+    A /= np.linalg.norm(A, axis=0)
+    return A, mixtures(A, count, rng, nonzeros, noise)
+
+
+def mixtures(A, count, rng, nonzeros=4, noise=0.05):
+    chosen = rng.integers(A.shape[1], size=(count, nonzeros))
+    weights = rng.uniform(1, 2, chosen.shape) * rng.choice([-1, 1], chosen.shape)
+    return (A[:, chosen] * weights).sum(axis=2) + noise * rng.standard_normal((len(A), count))

@@ -79,6 +79,30 @@ def test_cross_validation_checks_its_buffers(parts):
         cross_validate(**parts)
 
 
+PURSUIT = _native.OMP, False, False, 1, 0.0, 0.0, 0.0, 0, 0
+
+
+def too_short(_vectors):
+    return np.ones(2)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: _native.encode(X, Y, PURSUIT, None), "signals has a type"),
+        (lambda: _native.encode(X, Y[None, 1:], PURSUIT, None), "7"),
+        (lambda: _native.pursuit_path(X, Y[1:], PURSUIT, None), "signal has 7 values"),
+        (lambda: _native.bpdn((X, Y, PURSUIT, None), np.empty(2)), "x has 2 values"),
+        (lambda: fit(X=(8, 3, too_short, too_short, None)), "product has 2 values"),
+        (lambda: fit(X=(8, 3, too_short, too_short, Y)), "column_norms has 8 values"),
+        (lambda: fit(X=(8, -3, too_short, too_short, None)), "shape"),
+    ],
+)
+def test_pursuits_and_operators_check_their_buffers(call, message):
+    with pytest.raises((ValueError, TypeError), match=message):
+        call()
+
+
 def test_buffers_are_given_back_after_success_and_failure():
     matrix, y, weights = X.copy(), Y.copy(), np.ones(8)
     before = [sys.getrefcount(array) for array in (matrix, y, weights)]

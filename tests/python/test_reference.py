@@ -1,4 +1,4 @@
-"""Recorded optima on public data, which is kept beside the repository."""
+"""Recorded optima and paths on public data, which is kept beside the repository."""
 
 import csv
 from functools import lru_cache
@@ -6,11 +6,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.datasets import load_svmlight_file
 from sklearn.preprocessing import normalize
 
-from pauca import Lasso
+from pauca import Lars, Lasso, LassoLars
 
 DATA = Path(__file__).parents[3] / "shared" / "data"
 if not DATA.is_dir():
@@ -40,3 +41,24 @@ def test_reaches_the_optimum(optimum):
     coef = Lasso(penalty / len(y), fit_intercept=False).fit(X, y).coef_
     objective = np.sum((y - X @ coef) ** 2) / 2 + penalty * abs(coef).sum()
     assert objective == pytest.approx(float(optimum["objective"]), rel=1e-8)
+
+
+def load_diabetes(name):
+    if name == "diabetes":
+        table = np.loadtxt(DATA / "diabetes_std.csv", delimiter=",", skiprows=1)
+        return table[:, :-1], table[:, -1]
+    with np.load(DATA / f"{name}.npz") as arrays:
+        return arrays["X"], arrays["y"]
+
+
+@pytest.mark.parametrize("name", ["diabetes", "diabetes64"])
+@pytest.mark.parametrize("method", ["lar", "lasso"])
+def test_finds_the_knots_of_the_r_package_lars(name, method):
+    X, y = load_diabetes(name)
+    knots = np.loadtxt(DATA / f"{name}_{method}_path.csv", delimiter=",", skiprows=1)
+    penalties, coefs = knots[:, 1], knots[:, 5:].T
+    model = (Lars() if method == "lar" else LassoLars(0)).fit(X, y)
+    assert model.n_iter_ == len(knots) - 1
+    assert_allclose(model.alphas_ * len(y), penalties, rtol=1e-7)
+    assert_array_equal(model.coef_path_ != 0, coefs != 0)
+    assert (abs(model.coef_path_ - coefs) <= 1e-7 * abs(coefs).max(axis=0)).all()

@@ -21,6 +21,7 @@ from sklearn.utils import estimator_checks
 import pauca
 
 ESTIMATORS = ["Lasso", "ElasticNet", "LassoCV", "ElasticNetCV"]
+PURSUITS = ["OrthogonalMatchingPursuit", "Lars", "LassoLars"]
 
 pytestmark = pytest.mark.filterwarnings("ignore::pauca.GridEdgeWarning")
 
@@ -30,13 +31,15 @@ def both(name, **params):
     return ours, getattr(linear_model, name)(tol=1e-13, max_iter=10**5, **params)
 
 
-@estimator_checks.parametrize_with_checks([getattr(pauca, name)() for name in ESTIMATORS])
+@estimator_checks.parametrize_with_checks(
+    [getattr(pauca, name)() for name in ESTIMATORS + PURSUITS]
+)
 def test_estimator_checks(estimator, check, monkeypatch):
     monkeypatch.setenv("SCIPY_ARRAY_API", "1")  # or scikit-learn skips its array API check
     check(estimator)
 
 
-@pytest.mark.parametrize("name", ESTIMATORS)
+@pytest.mark.parametrize("name", ESTIMATORS + PURSUITS)
 def test_column_names_are_checked(name):
     estimator_checks.check_dataframe_column_names_consistency(name, getattr(pauca, name)())
 
@@ -141,7 +144,9 @@ def test_version_matches_the_distribution():
     assert pauca.__version__ == importlib.metadata.version("pauca")
 
 
-@pytest.mark.parametrize("name", ["Lasso", "lasso_path"])
+@pytest.mark.parametrize(
+    "name", ["Lasso", "lasso_path", "orthogonal_mp", "lars_path", "sparse_encode", "bpdn"]
+)
 def test_docstring_examples(name):
     (example,) = doctest.DocTestFinder(recurse=False).find(getattr(pauca, name))
     result = doctest.DocTestRunner().run(example)
