@@ -328,7 +328,8 @@ typedef enum {
     PAUCA_END_RESIDUAL,  /* within max_residual, or at an exact fit */
     PAUCA_END_PENALTY,   /* at a penalty above 0 */
     PAUCA_END_EXHAUSTED, /* at a least-squares fit, which no atom improves */
-    PAUCA_END_STEPS      /* at max_steps, or if there is none, because rounding made it cycle */
+    PAUCA_END_STEPS      /* at max_steps, or if there is none, where nearly dependent atoms left no
+                            digits */
 } pauca_ending;
 
 /* Sparse vectors. The non-zeros of vector t are values[k] at atom indices[k], for
@@ -369,11 +370,12 @@ typedef struct {
     double l1_norm;
     double gap; /* l1_norm is at most this far above its minimum */
     int64_t steps;
+    bool converged; /* the gap is within 1e-6 of l1_norm; only nearly dependent atoms prevent it */
 } pauca_bpdn_report;
 
 static inline void pauca_bpdn_report_init(pauca_bpdn_report *report)
 {
-    pauca_bpdn_report empty = {sizeof empty, 0.0, 0.0, 0.0, 0.0, 0.0, 0};
+    pauca_bpdn_report empty = {sizeof empty, 0.0, 0.0, 0.0, 0.0, 0.0, 0, false};
     *report = empty;
 }
 

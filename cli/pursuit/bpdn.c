@@ -61,7 +61,7 @@ static void print_json(const pursuit_settings *settings, const linear_model *mod
     json_number(json_key(json, "gap"), report->gap);
     /* The library makes an error of any other ending. */
     json_text(json_key(json, "ending"), span_of(ending_name(PAUCA_END_RESIDUAL)));
-    json_bool(json_key(json, "converged"), true);
+    json_bool(json_key(json, "converged"), report->converged);
     write_fit(json, settings, model->data, report->residual_norm, report->steps);
     json_close(json);
 }
@@ -80,7 +80,12 @@ static exit_status solve(const pursuit_settings *settings, const dataset *data)
     else if (!status)
         print_table(settings, &model, &report);
     free(coef);
-    return status;
+    if (status || report.converged)
+        return status;
+    warning("the l1 norm may be %.3g above its minimum, because the columns in use are nearly "
+            "dependent; remove some with --ignore, or allow a larger residual",
+            report.gap);
+    return STATUS_NOT_CONVERGED;
 }
 
 exit_status bpdn_command(int argc, char **argv)

@@ -116,7 +116,7 @@ ending_phrase ending_explain(const pursuit_settings *settings, pauca_ending endi
     case PAUCA_END_STEPS:
         if (fit->max_steps > 0)
             return phrase("at the limit of --max-steps %" PRId64, fit->max_steps);
-        return phrase("early, because rounding errors led in a circle");
+        return phrase("early, because only rounding errors were left");
     case PAUCA_END_EXHAUSTED:
         break;
     }
@@ -143,7 +143,7 @@ exit_status warn_about_shortfall(const pursuit_settings *settings, const pauca_c
     else if (settings->fit.max_steps > 0)
         warning("%s ran out of steps before any other limit; raise --max-steps", subject);
     else
-        warning("%s ended early, because rounding errors led in a circle; look for nearly "
+        warning("%s ended early, because only rounding errors were left; look for nearly "
                 "dependent data",
                 subject);
     return STATUS_NOT_CONVERGED;

@@ -118,7 +118,8 @@ PyObject *py_bpdn(PyObject *Py_UNUSED(module), PyObject *args)
         pauca_bpdn_report report;
         pauca_bpdn_report_init(&report);
         if (call_end(&call, pauca_bpdn(call.ctx, &p.A, b.data, &p.options, x.data, &report)))
-            result = Py_BuildValue("ddd", report.penalty, report.residual_norm, report.gap);
+            result = Py_BuildValue("dddi", report.penalty, report.residual_norm, report.gap,
+                                   (int)report.converged);
     }
     loans_return(&p.held);
     return result;

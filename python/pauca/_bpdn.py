@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import warnings
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.exceptions import ConvergenceWarning
 
 from . import _native
 from ._arrays import Floats, MatrixLike, as_matrix, as_vector
@@ -81,5 +83,16 @@ def bpdn(
         threads=as_threads(n_jobs),
     )
     x = np.empty(cols)
-    report = solve(lambda *problem: _native.bpdn(problem, x), matrix, signal, pursuit, ("A", "b"))
-    return BPDNResult(x, *report)
+    *report, converged = solve(
+        lambda *problem: _native.bpdn(problem, x), matrix, signal, pursuit, ("A", "b")
+    )
+    result = BPDNResult(x, *report)
+    if not converged:
+        warnings.warn(
+            f"bpdn could not prove its answer: the l1 norm may be {result.gap:.3g} above its "
+            f"minimum, at a residual of {result.residual_norm:.6g}. The atoms in use are nearly "
+            "dependent: remove some, or allow a larger residual.",
+            ConvergenceWarning,
+            stacklevel=2,
+        )
+    return result

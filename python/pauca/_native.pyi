@@ -76,7 +76,7 @@ def pursuit_path(
     A: Matrix, b: _Floats, pursuit: _Pursuit, observer: Observer | None, /
 ) -> _Codes: ...
 
-# Returns the penalty, the residual norm and the gap.
+# Returns the penalty, the residual norm, the gap and whether it converged.
 def bpdn(
     problem: tuple[Matrix, _Floats, _Pursuit, Observer | None], x: _Floats, /
-) -> tuple[float, float, float]: ...
+) -> tuple[float, float, float, int]: ...

@@ -152,7 +152,7 @@ def _review(pursuit: Pursuit, goal: str | None, *ends: NDArray[Any]) -> None:
     endings, sizes, residuals = ends
     causes = {}
     if not pursuit.max_steps:
-        causes["rounding errors made the path cycle"] = endings == _native.END_STEPS
+        causes["nearly dependent atoms left only rounding errors"] = endings == _native.END_STEPS
     if goal:
         short = sizes < (pursuit.nonzeros or np.inf)
         for ending, reason in _SHORTFALLS.items():

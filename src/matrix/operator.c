@@ -59,7 +59,12 @@ bool pc_operator_check(pauca_context *ctx, const pc_source *X)
     uint64_t state = 0;
     for (int64_t k = 0; k < n + p; k++)
         u[k] = 2 * next_uniform(&state) - 1;
-    bool ok = apply(ctx, X, false, 1, u, Xu) && apply(ctx, X, true, 1, v, Xv);
+    bool ok = apply(ctx, X, false, 1, u, Xu);
+    /* With a part along Xu, the products cannot be so near 0 as to hide a wrong scale. */
+    double size = ok ? norm_of(n, Xu) : 0;
+    for (int64_t i = 0; size > 0 && i < n; i++)
+        v[i] += 4 * Xu[i] / size;
+    ok = ok && apply(ctx, X, true, 1, v, Xv);
     if (ok) {
         double forward = pc_dot(n, Xu, v);
         double adjoint = pc_dot(p, u, Xv);

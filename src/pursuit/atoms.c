@@ -60,25 +60,27 @@ bool pc_atoms_init(pc_atoms *atoms, pc_problem *problem, const pauca_pursuit_opt
 {
     const pc_design *design = &problem->design;
     double *entry = NULL;
-    if ((steps >= 24 && !pc_problem_add_shadow(problem)) || !NEW(design->ctx, entry, design->p))
+    if ((steps >= 8 && !pc_problem_add_shadow(problem)) || !NEW(design->ctx, entry, design->p))
         return false;
     double least = HUGE_PENALTY;
-    for (int64_t j = 0; j < design->p; j++)
-        if (problem->entry[j] > 0)
-            least = min_real(least, problem->entry[j]);
-    atoms->largest_entry = 1;
+    double most = 0;
     for (int64_t j = 0; j < design->p; j++) {
-        entry[j] = options->method == PAUCA_OMP ? problem->entry[j] > 0 : problem->entry[j] / least;
-        atoms->largest_entry = max_real(atoms->largest_entry, entry[j]);
+        least = min_real(least, problem->entry[j] > 0 ? problem->entry[j] : least);
+        most = max_real(most, problem->entry[j]);
     }
+    /* Levels get squared. Atoms smaller than this enter only at the very end, in any case. */
+    least = max_real(least, most * 1e-100);
+    for (int64_t j = 0; j < design->p; j++)
+        entry[j] = problem->entry[j] > 0 && options->method != PAUCA_OMP
+                       ? max_real(problem->entry[j] / least, 1)
+                       : problem->entry[j] > 0;
+    atoms->largest_entry = options->method == PAUCA_OMP ? 1 : max_real(most / least, 1);
     atoms->problem = *problem;
     atoms->problem.entry = entry;
     atoms->units =
         (pc_units){*options, design->n, min_int(design->n - design->centred, problem->eligible),
                    least * sqrt((double)design->n)};
-    return atoms->largest_entry < 1e100 ||
-           pc_fail(design->ctx, PAUCA_INVALID_DATA,
-                   "the atoms' norms differ by more than the limit of 1e100: rescale them");
+    return true;
 }
 
 pc_limits pc_limits_for(const pc_units *units, double signal_norm)

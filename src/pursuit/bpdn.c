@@ -1,6 +1,7 @@
 /* Basis pursuit denoising: the point of the Lasso's path whose residual meets the bound. */
 #include <math.h>
 
+#include "lasso/certificate.h"
 #include "pursuit/tracker.h"
 
 typedef struct {
@@ -9,20 +10,29 @@ typedef struct {
     pauca_bpdn_report report;
 } bpdn_call;
 
-/* Any vector v proves that the least l1 norm is at least (y'v - bound |v|) / max_j level_j(v). */
-static bool raise_lower_bound(pc_tracker *t, const double *v, double *lower)
+/* Any vector v proves that the least l1 norm is at least (y'v - bound |v|) / max_j level_j(v).
+ * As in the Lasso, a correlation within `floor` of the expected level counts as on it. */
+static bool raise_lower_bound(pc_tracker *t, const double *v, double expected, double floor,
+                              double *lower)
 {
     const pc_design *design = &t->atoms->problem.design;
     t->sweep.shadow_too_coarse = true;
     if (!pc_sweep_run(&t->sweep, &t->set, v, &(double){HUGE_PENALTY}, 1))
         return false;
-    double level = 0;
+    double level = expected;
     for (int64_t j = 0; j < design->p; j++)
-        level = max_real(level, t->sweep.scores[j]);
+        level = max_real(level, t->sweep.scores[j] - floor * t->atoms->problem.entry[j]);
     double bound = sqrt(t->pursuit.limits.squared_residual * pc_dot(design->n, v, v));
-    if (level > 0)
-        *lower = max_real(*lower, (pc_dot(design->n, t->set.response->y, v) - bound) / level);
+    *lower = max_real(*lower, (pc_dot(design->n, t->set.response->y, v) - bound) / level);
     return true;
+}
+
+static double rounding_of(const pc_tracker *t, const double *coef)
+{
+    double size = 0;
+    for (int64_t i = 0; i < t->pursuit.factor->count; i++)
+        size += fabs(coef[i]);
+    return 4 * size * pc_rounding_floor(t->atoms->units.n, 0);
 }
 
 /* The residual is the best such vector. Where it vanishes, the path's direction takes its place. */
@@ -35,19 +45,24 @@ static bool certify(pc_tracker *t, pauca_bpdn_report *report)
     double lower = 0;
     for (int64_t i = 0; i < members.count; i++)
         norm += fabs(s->x[i]) * s->weight[members.at[i]];
-    if (members.count > 0 && !raise_lower_bound(t, t->residuals.R, &lower))
+    double floor = rounding_of(t, s->x) + pc_rounding_floor(design->n, 0);
+    if (members.count > 0 && s->level > 0 &&
+        !raise_lower_bound(t, t->residuals.R, s->level, floor, &lower))
         return false;
     if (norm - lower > 1e-12 * norm) {
         double *direction = t->residuals.R;
         CLEAR(direction, design->n + 1);
         pc_path_direction(s);
         if (!design->storage->add(&t->set.subset, members, s->d, 1, direction) ||
-            !raise_lower_bound(t, direction, &lower))
+            !raise_lower_bound(t, direction, 1, rounding_of(t, s->d), &lower))
             return false;
     }
     double unit = t->signal_norm / t->atoms->units.penalty_unit;
     report->l1_norm = unit * norm;
     report->gap = unit * max_real(norm - lower, 0);
+    report->converged = report->gap <= 1e-6 * report->l1_norm &&
+                        t->pursuit.squared_residual <=
+                            (1 + 1e-6) * t->pursuit.limits.squared_residual + TRUSTED_RESIDUAL;
     return true;
 }
 

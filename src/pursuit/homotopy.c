@@ -9,6 +9,10 @@
 #include "pursuit/steps.h"
 
 static const double TIED = 1e-12;
+/* Coefficients that sum to this cancel so heavily that the Gram matrix has no digits left. */
+static const double MOST_SIZE = 1e6;
+/* What an atom that counts as dependent can be expected to breach its bound by. */
+static const double MOST_BREACH = 2e-6;
 
 static double curvature(const pc_pursuit *s)
 {
@@ -52,16 +56,40 @@ static int64_t first_to_leave(const pc_pursuit *s, double floor, double *level)
 {
     int64_t leaving = -1;
     double span = s->level - s->limits.level;
+    /* A large d magnifies the rounding in x, but not that in the level at which x reaches zero. */
+    double heaviest = 0;
+    for (int64_t i = 0; i < s->factor->count; i++)
+        heaviest = max_real(heaviest, s->weight[s->factor->members[i]]);
     for (int64_t i = 0; s->limits.method == PAUCA_LASSO_LARS && i < s->factor->count; i++) {
         if (s->sign[i] * (s->x[i] + span * s->d[i]) < -floor && s->sign[i] * s->d[i] < 0) {
             double at = min_real(s->level + s->x[i] / s->d[i], s->level);
-            if (at > *level || (at == *level && leaving < 0)) {
+            bool noticeable = (at - s->limits.level) * heaviest > floor;
+            if (noticeable && (at > *level || (at == *level && leaving < 0))) {
                 *level = at;
                 leaving = i;
             }
         }
     }
     return leaving;
+}
+
+/* Whether the segment would still be optimal at `level`. Nearly dependent atoms can spoil it: the
+ * members through the factor's rounding, and the others by being barred. */
+static bool holds_until(const pc_pursuit *s, double level)
+{
+    double t = s->level - level;
+    double size = 0;
+    double breach = 0;
+    for (int64_t i = 0; i < s->factor->count; i++) {
+        int64_t j = s->factor->members[i];
+        size += fabs(s->x[i] + t * s->d[i]);
+        breach = max_real(breach, fabs(s->c[j] - t * s->a[j] - level * s->sign[i] * s->weight[j]));
+    }
+    for (int64_t j = 0; s->any_dependent && j < s->gram->count; j++) {
+        double c = s->c[j] - t * s->a[j];
+        breach = max_real(breach, (s->limits.positive ? c : fabs(c)) - level * s->weight[j]);
+    }
+    return size < MOST_SIZE && breach < MOST_BREACH;
 }
 
 static void move_to(pc_pursuit *s, double level, double h)
@@ -91,6 +119,11 @@ static void take_event(pc_pursuit *s)
     int64_t entering = k < s->limits.rank ? pc_kernel()->first_to_enter(&segment, &level) : -1;
     level = max_real(level, s->limits.level);
     int64_t leaving = first_to_leave(s, floor, &level);
+
+    if (!holds_until(s, level)) {
+        pc_pursuit_end(s, PAUCA_END_STEPS);
+        return;
+    }
 
     /* On a segment the squared residual is a constant plus h level^2. */
     double surplus = s->squared_residual - s->limits.squared_residual;

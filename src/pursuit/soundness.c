@@ -93,8 +93,12 @@ bool pc_refine_ending(pc_tracker *t)
         return true;
     if (!pc_tracker_measure(t))
         return false;
+    /* Each correction must be far smaller than the last, or the factor cannot be trusted with it.
+     */
+    double most =
+        s->ending == PAUCA_END_STEPS ? 0 : 1e-3 * sqrt(1 + pc_dot(members.count, s->x, s->x));
     double change = INFINITY;
-    for (int round = 0; round < MOST_ROUNDS && change > 1e3 * pc_pursuit_floor(s); round++) {
+    for (int round = 0; round < MOST_ROUNDS && change > 1e2 * pc_pursuit_floor(s); round++) {
         if (!t->set.subset.design->storage->correlate(&t->set.subset, members, t->residuals.R, 1,
                                                       s->d))
             return false;
@@ -102,6 +106,9 @@ bool pc_refine_ending(pc_tracker *t)
             s->d[i] -= s->level * s->sign[i] * s->weight[members.at[i]];
         pc_cholesky_solve(s->factor, s->d);
         change = sqrt(pc_dot(members.count, s->d, s->d));
+        if (!(change <= most))
+            break;
+        most = 0.5 * change + 1e2 * pc_pursuit_floor(s);
         pc_axpy(members.count, 1, s->d, s->x);
         if (!pc_tracker_measure(t))
             return false;

@@ -34,9 +34,11 @@ bool pc_pursuit_step(pc_pursuit *pursuit)
 
 void pc_pursuit_conclude(pc_pursuit *pursuit)
 {
+    /* A path passes over its last, negligible events, which the atoms' condition magnifies. */
+    double rounding = pc_pursuit_floor(pursuit) * (pursuit->limits.method == PAUCA_OMP ? 4 : 1000);
     if (pursuit->ending == PAUCA_END_EXHAUSTED &&
         sqrt(max_real(pursuit->squared_residual, 0)) <=
-            sqrt(pursuit->limits.squared_residual) * (1 + 1e-9) + 16 * pc_pursuit_floor(pursuit))
+            sqrt(pursuit->limits.squared_residual) * (1 + 1e-9) + min_real(rounding, 1e-8))
         pursuit->ending = PAUCA_END_RESIDUAL;
 }
 

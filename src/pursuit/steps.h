@@ -47,8 +47,8 @@ typedef struct pc_pursuit {
 
 #define BARRED 1e300
 
-/* Some hundreds of roundings, since the recurrences run over many steps. */
-#define STEP_ROUNDING 0x1p-44
+/* Some thousands of roundings, since the recurrences run over many steps. */
+#define STEP_ROUNDING 0x1p-41
 
 /* The recurrence for the squared residual carries an error of some 1e-14. */
 #define TRUSTED_RESIDUAL 1e-10

@@ -187,6 +187,13 @@ static bool run_round(pc_tracker *t)
     int64_t sound = count;
     if (!complete && !pc_count_sound_steps(t, count, &sound))
         return false;
+    /* Every exact fit is optimal at level 0, so a leap that lands near there proves nothing. */
+    double near_zero = 1e7 * pc_pursuit_floor(&t->pursuit) * t->atoms->largest_entry;
+    if (!complete && t->leap > 1 && t->pursuit.level < near_zero) {
+        sound = 0;
+        t->leap = 1;
+        t->most_stride = MOST_PROBES;
+    }
     for (int64_t k = 1; t->every_step && k <= sound; k++)
         if (t->checkpoints[k].moved && !emit(t, &t->checkpoints[k]))
             return false;

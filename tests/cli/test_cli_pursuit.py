@@ -249,3 +249,11 @@ def test_names_in_the_path_stay_text():
 def test_bad_usage(arguments, phrase):
     command, *options = arguments.split()
     assert_refused(on_table(command, WORKED, *options), 2, phrase)
+
+
+def test_bpdn_says_so_when_it_cannot_prove_its_answer():
+    """The second column is needed, but is within 5e-7 of the first."""
+    table = "a,b,c,y\n1,1,0,1\n0,5e-7,1e-9,0.01\n"
+    done = on_table("bpdn", table, "--max-residual", 0.001)
+    assert done.returncode == 3
+    assert "nearly dependent" in done.stderr

@@ -229,3 +229,13 @@ def test_a_path_takes_one_response():
 def test_bpdn_refuses(matrix, b, bound, message):
     with pytest.raises(ValueError, match=message):
         bpdn(matrix, b, **bound)
+
+
+def test_bpdn_warns_when_it_cannot_prove_its_answer():
+    """The best answer needs both of the first two atoms, which are within 5e-7 of each other."""
+    A, b = np.array([[1, 1, 0], [0, 5e-7, 1e-9]]), np.array([1, 0.01])
+    feasible = np.array([-19999, 20000, 0])
+    assert np.linalg.norm(b - A @ feasible) < 1e-3
+    with pytest.warns(ConvergenceWarning, match="nearly dependent"):
+        result = pauca.bpdn(A, b, max_residual=1e-3)
+    assert np.abs(result.x).sum() - result.gap <= np.abs(feasible).sum()
