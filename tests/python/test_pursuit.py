@@ -237,5 +237,5 @@ def test_bpdn_warns_when_it_cannot_prove_its_answer():
     feasible = np.array([-19999, 20000, 0])
     assert np.linalg.norm(b - A @ feasible) < 1e-3
     with pytest.warns(ConvergenceWarning, match="nearly dependent"):
-        result = pauca.bpdn(A, b, max_residual=1e-3)
+        result = bpdn(A, b, max_residual=1e-3)
     assert np.abs(result.x).sum() - result.gap <= np.abs(feasible).sum()
