@@ -51,7 +51,7 @@ pauca_status pauca_lasso_multi(pauca_context *ctx, const pauca_matrix *X, const 
         return PAUCA_INVALID_OPTION;
     fit_call call = {.responses = responses, .alpha = alpha};
     if (pc_read_request(&call.request, ctx, X, Y, responses, options) &&
-        pc_check_alpha(ctx, "alpha", alpha) && pc_check_outputs(ctx, coef, reports) &&
+        pc_check_non_negative(ctx, "alpha", alpha) && pc_check_outputs(ctx, coef, reports) &&
         NEW_ZEROS(ctx, call.solutions, responses) &&
         pc_with_model(&call.request, responses, (double)responses, fit_responses, &call)) {
         int64_t p = call.request.X.cols;

@@ -53,7 +53,7 @@ static bool check_start(pauca_context *ctx, const double *start, int64_t count)
     return true;
 }
 
-bool pc_check_alpha(pauca_context *ctx, const char *name, double alpha)
+bool pc_check_non_negative(pauca_context *ctx, const char *name, double alpha)
 {
     const char *fault = fault_of(alpha, false);
     return !fault ||
@@ -96,7 +96,7 @@ bool pc_read_request(pc_request *request, pauca_context *ctx, const pauca_matrix
     if (o->max_iter < 0)
         return pc_fail(ctx, PAUCA_INVALID_OPTION, "max_iter may not be negative, but is %" PRId64,
                        o->max_iter);
-    return pc_check_l1_ratio(ctx, o->l1_ratio) && pc_check_alpha(ctx, "tol", o->tol) &&
+    return pc_check_l1_ratio(ctx, o->l1_ratio) && pc_check_non_negative(ctx, "tol", o->tol) &&
            read_solver(request) && check_weights(ctx, o->sample_weight, request->X.rows) &&
            check_array(ctx, PAUCA_INVALID_OPTION, "penalty_factor", o->penalty_factor,
                        request->X.cols, true) &&

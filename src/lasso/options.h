@@ -20,7 +20,7 @@ bool pc_read_request(pc_request *request, pauca_context *ctx, const pauca_matrix
                      const double *y, int64_t responses, const pauca_lasso_options *options);
 
 bool pc_read_grid(pauca_context *ctx, const pauca_grid *given, pauca_grid *grid);
-bool pc_check_alpha(pauca_context *ctx, const char *name, double alpha);
+bool pc_check_non_negative(pauca_context *ctx, const char *name, double alpha);
 bool pc_check_l1_ratio(pauca_context *ctx, double l1_ratio);
 bool pc_check_outputs(pauca_context *ctx, const double *coef, const pauca_report *reports);
 

@@ -13,8 +13,9 @@ bool pc_read_pursuit(pc_pursuit_request *call, pauca_context *ctx, const pauca_m
     pauca_pursuit_options_init(o);
     if (!pc_read_matrix(ctx, A, &request->X) ||
         !pc_read_sized(ctx, "options", options, o, sizeof *o) ||
-        !pc_check_alpha(ctx, "max_residual", o->max_residual) ||
-        !pc_check_alpha(ctx, "noise", o->noise) || !pc_check_alpha(ctx, "the penalty", o->penalty))
+        !pc_check_non_negative(ctx, "max_residual", o->max_residual) ||
+        !pc_check_non_negative(ctx, "noise", o->noise) ||
+        !pc_check_non_negative(ctx, "the penalty", o->penalty))
         return false;
     if ((unsigned)o->method > PAUCA_THRESHOLD)
         return pc_fail(ctx, PAUCA_INVALID_OPTION, "method has the unknown value %d",

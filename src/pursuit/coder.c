@@ -7,8 +7,7 @@ bool pc_dictionary_init(pc_dictionary *d, const pc_atoms *atoms)
     const pc_design *design = &atoms->problem.design;
     pauca_context *ctx = design->ctx;
     int64_t p = design->p;
-    *d = (pc_dictionary){.units = atoms->units, .p = p, .step = round_up(design->n, 8)};
-    d->step += d->step % 512 ? 0 : 8;
+    *d = (pc_dictionary){.units = atoms->units, .p = p, .step = design->step};
     if (!NEW(ctx, d->Z, p * d->step) || !NEW(ctx, d->atoms, p) || !NEW(ctx, d->centre, p) ||
         !NEW(ctx, d->scale, p) || !NEW(ctx, d->weight, p))
         return false;

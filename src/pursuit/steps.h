@@ -63,7 +63,7 @@ bool pc_pursuit_step(pc_pursuit *pursuit);
 void pc_pursuit_conclude(pc_pursuit *pursuit);
 
 /* Sets d, the change in x as the level falls by 1, and returns d'G d. */
-double pc_path_direction(pc_pursuit *pursuit);
+double pc_path_direction(pc_pursuit *s);
 
 /* Below this a correlation or a coefficient is rounding. */
 double pc_pursuit_floor(const pc_pursuit *pursuit);
@@ -72,8 +72,8 @@ double pc_pursuit_floor(const pc_pursuit *pursuit);
 void pc_pursuit_rebar(pc_pursuit *pursuit);
 
 /* What the two methods share. */
-bool pc_omp_step(pc_pursuit *pursuit);
-bool pc_homotopy_step(pc_pursuit *pursuit);
+bool pc_omp_step(pc_pursuit *s);
+bool pc_homotopy_step(pc_pursuit *s);
 /* False, with the slot barred all the same, if it depends on the members. */
 bool pc_pursuit_add(pc_pursuit *pursuit, int64_t slot, double sign);
 void pc_pursuit_drop(pc_pursuit *pursuit, int64_t position);
