@@ -117,8 +117,8 @@ typedef struct pc_kernels {
      * itself. */
     int64_t (*strongest)(int64_t count, const double *c, const double *barred, bool positive,
                          double *found);
-    /* Of the correlations that end more than floor + barred[j] past their bounds, the first to meet
-     * its bound, and the level there. Both are -1 if there is none. */
+    /* Of the correlations that head outwards and end more than floor + barred[j] past their bounds,
+     * the first to meet its bound, and the level there. Both are -1 if there is none. */
     int64_t (*first_to_enter)(const pc_segment *segment, double *level);
 
     /* Rounds (x - low) * inverse_step into panels, and sums each column's squared rounding error.

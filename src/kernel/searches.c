@@ -82,9 +82,11 @@ INLINE vec meeting_level(const pc_segment *s, int64_t j, int64_t count)
     vec end = load_some(s->c + j, count, 0) - (s->from - s->to) * a;
     vec_bits sign = s->positive ? (vec_bits){0} : (vec_bits)end & INT64_MIN;
     vec excess = (vec)((vec_bits)end ^ sign) - s->to * w;
-    vec closing = greater(w - (vec)((vec_bits)a ^ sign), splat(1e-300));
-    vec level = lesser(s->to + excess / closing, splat(s->from));
-    return choose(excess > s->floor + load_some(s->barred + j, count, 0), level, splat(-1));
+    vec closing = w - (vec)((vec_bits)a ^ sign);
+    vec level = lesser(s->to + excess / greater(closing, splat(1e-300)), splat(s->from));
+    /* One that rounding has put past its bound, but that is heading back, would leave at once. */
+    vec_bits enters = (excess > s->floor + load_some(s->barred + j, count, 0)) & (closing > 0);
+    return choose(enters, level, splat(-1));
 }
 
 static int64_t first_to_enter(const pc_segment *segment, double *level)

@@ -35,32 +35,52 @@ static double rounding_of(const pc_tracker *t, const double *coef)
     return 4 * size * pc_rounding_floor(t->atoms->units.n, 0);
 }
 
-/* The residual is the best such vector. Where it vanishes, the path's direction takes its place. */
-static bool certify(pc_tracker *t, pauca_bpdn_report *report)
+/* The residual is the best such vector, but near level 0 rounding hides its correlations. Then the
+ * path's direction is mixed in, or, if the residual vanishes, takes its place. */
+static bool bound_from_below(pc_tracker *t, double enough, double *lower)
 {
     pc_pursuit *s = &t->pursuit;
     const pc_design *design = &t->atoms->problem.design;
     pc_positions members = {s->factor->count, s->factor->members};
-    double norm = 0;
-    double lower = 0;
-    for (int64_t i = 0; i < members.count; i++)
-        norm += fabs(s->x[i]) * s->weight[members.at[i]];
+    double *v = t->residuals.R;
     double floor = rounding_of(t, s->x) + pc_rounding_floor(design->n, 0);
-    if (members.count > 0 && s->level > 0 &&
-        !raise_lower_bound(t, t->residuals.R, s->level, floor, &lower))
+    if (s->level > 0 && !raise_lower_bound(t, v, s->level, floor, lower))
         return false;
-    if (norm - lower > 1e-12 * norm) {
-        double *direction = t->residuals.R;
-        CLEAR(direction, design->n + 1);
-        pc_path_direction(s);
-        if (!design->storage->add(&t->set.subset, members, s->d, 1, direction) ||
-            !raise_lower_bound(t, direction, 1, rounding_of(t, s->d), &lower))
-            return false;
+    if (*lower >= enough)
+        return true;
+    /* This share balances what mixing loses against what rounding does. */
+    double share = 3e-8 * sqrt(s->squared_residual / pc_path_direction(s));
+    for (int64_t i = 0; i < members.count; i++)
+        s->turn[i] = share * s->d[i];
+    if (s->squared_residual > TRUSTED_RESIDUAL &&
+        (!design->storage->add(&t->set.subset, members, s->turn, 1, v) ||
+         !raise_lower_bound(t, v, s->level + share, floor, lower)))
+        return false;
+    CLEAR(v, design->n + 1);
+    return *lower >= enough || (design->storage->add(&t->set.subset, members, s->d, 1, v) &&
+                                raise_lower_bound(t, v, 1, rounding_of(t, s->d), lower));
+}
+
+static bool certify(pc_tracker *t, pauca_bpdn_report *report)
+{
+    const pc_pursuit *s = &t->pursuit;
+    double norm = 0;
+    double rounding = 0;
+    double lower = 0;
+    for (int64_t i = 0; i < s->factor->count; i++) {
+        norm += fabs(s->x[i]) * s->weight[s->factor->members[i]];
+        rounding += 4 * STEP_ROUNDING * s->weight[s->factor->members[i]];
     }
+    if (norm > 0 && !bound_from_below(t, (1 - 1e-12) * norm, &lower))
+        return false;
+    /* Once the level is down among the rounding errors, no vector proves much. But the l1 norm only
+     * grows along the path, so that of an earlier knot is a bound too. */
+    if (t->leap == 1 || pc_set_is_complete(&t->set))
+        lower = max_real(lower, s->knot_norm);
     double unit = t->signal_norm / t->atoms->units.penalty_unit;
     report->l1_norm = unit * norm;
     report->gap = unit * max_real(norm - lower, 0);
-    report->converged = report->gap <= 1e-6 * report->l1_norm &&
+    report->converged = norm - lower <= 1e-6 * norm + rounding &&
                         t->pursuit.squared_residual <=
                             (1 + 1e-6) * t->pursuit.limits.squared_residual + TRUSTED_RESIDUAL;
     return true;

@@ -33,13 +33,23 @@ static double feasible_share(const pc_pursuit *s, int64_t *blocking)
     return share;
 }
 
+/* An earlier atom that the refit has taken to zero, and which so does not count; or -1. */
+static int64_t idle_member(const pc_pursuit *s)
+{
+    double floor = pc_pursuit_floor(s);
+    for (int64_t i = 0; i < s->factor->count - 1; i++)
+        if (!pc_is_nonzero(s, i, floor))
+            return i;
+    return -1;
+}
+
 static void check_limits(pc_pursuit *s)
 {
     if (s->limits.squared_residual > 0 && s->squared_residual < TRUSTED_RESIDUAL)
         s->squared_residual = s->measure(s);
     if (s->limits.squared_residual > 0 && s->squared_residual <= s->limits.squared_residual)
         pc_pursuit_end(s, PAUCA_END_RESIDUAL);
-    else if (s->factor->count >= s->limits.nonzeros)
+    else if (s->factor->count >= s->limits.nonzeros && idle_member(s) < 0)
         pc_pursuit_end(s, PAUCA_END_NONZEROS);
 }
 
@@ -69,7 +79,10 @@ bool pc_omp_step(pc_pursuit *s)
         if (!s->ended || blocking >= 0)
             pc_gram_add(s->ctx, s->gram, (pc_positions){k, members}, s->d, s->c);
         if (blocking < 0)
-            return true;
+            break;
         pc_pursuit_drop(s, blocking);
     }
+    if (!s->ended && s->factor->count >= s->limits.nonzeros)
+        pc_pursuit_drop(s, idle_member(s));
+    return true;
 }

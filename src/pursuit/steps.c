@@ -11,7 +11,7 @@ void pc_pursuit_start(pc_pursuit *pursuit, double squared_norm)
     pursuit->squared_residual = squared_norm;
     pursuit->steps = pursuit->events = 0;
     pursuit->ended = pursuit->just_entered = false;
-    pursuit->level = 0;
+    pursuit->level = pursuit->knot_norm = 0;
     if (pursuit->limits.method != PAUCA_OMP) {
         for (int64_t j = 0; j < pursuit->gram->count; j++)
             pursuit->a[j] = pursuit->c[j] / pursuit->weight[j];
@@ -35,8 +35,9 @@ bool pc_pursuit_step(pc_pursuit *pursuit)
 void pc_pursuit_conclude(pc_pursuit *pursuit)
 {
     /* A path passes over its last, negligible events, which the atoms' condition magnifies. */
-    double rounding = pc_pursuit_floor(pursuit) * (pursuit->limits.method == PAUCA_OMP ? 4 : 1000);
-    if (pursuit->ending == PAUCA_END_EXHAUSTED &&
+    double rounding = pc_pursuit_floor(pursuit) * (pursuit->limits.method == PAUCA_OMP ? 4 : 5000);
+    bool gave_up = pursuit->ending == PAUCA_END_STEPS && pursuit->steps < pursuit->limits.steps;
+    if ((pursuit->ending == PAUCA_END_EXHAUSTED || gave_up) &&
         sqrt(max_real(pursuit->squared_residual, 0)) <=
             sqrt(pursuit->limits.squared_residual) * (1 + 1e-9) + min_real(rounding, 1e-8))
         pursuit->ending = PAUCA_END_RESIDUAL;

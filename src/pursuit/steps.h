@@ -40,6 +40,7 @@ typedef struct pc_pursuit {
 
     double level; /* the path's penalty; in OMP, the last atom's correlation when it was chosen */
     double squared_residual;
+    double knot_norm; /* the weighted l1 norm at the last knot before the end */
     int64_t steps, events;
     bool ended;
     pauca_ending ending;

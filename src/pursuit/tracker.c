@@ -74,6 +74,11 @@ static bool emit(pc_tracker *t, const pc_checkpoint *checkpoint)
     pauca_context *ctx = t->set.ctx;
     pc_solution solution = {0};
     pauca_code_report report = pc_describe(&t->atoms->units, &checkpoint->pursuit, t->signal_norm);
+    bool lost = isinf(report.penalty) || (report.penalty == 0 && checkpoint->pursuit.level > 0);
+    if (lost && t->every_step)
+        return pc_fail(ctx, PAUCA_INVALID_DATA,
+                       "the path's penalties are beyond the range of a double: rescale the atoms "
+                       "or the signal");
     bool ok = pc_solution_set(&solution, &t->atoms->problem, t->set.response, &checkpoint->point) &&
               pc_code_list_reserve(ctx, t->list, 1, solution.coef.count + 1);
     if (ok) {
@@ -157,6 +162,7 @@ static void resume(pc_tracker *t)
     }
     s->level = checkpoint->pursuit.level;
     s->squared_residual = checkpoint->pursuit.squared_residual;
+    s->knot_norm = checkpoint->pursuit.knot_norm;
     s->steps = checkpoint->pursuit.steps;
     s->events = checkpoint->pursuit.events;
     s->ended = false;

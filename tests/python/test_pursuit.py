@@ -239,3 +239,50 @@ def test_bpdn_warns_when_it_cannot_prove_its_answer():
     with pytest.warns(ConvergenceWarning, match="nearly dependent"):
         result = bpdn(A, b, max_residual=1e-3)
     assert np.abs(result.x).sum() - result.gap <= np.abs(feasible).sum()
+
+
+@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.filterwarnings("error")
+def test_bpdn_proves_its_answer_at_both_ends_of_the_feasible_bounds(seed):
+    rng = np.random.default_rng(seed)
+    A, b = rng.normal(size=(12, 5)), rng.normal(size=12)
+    least_squares, (squared_residual,), *_ = np.linalg.lstsq(A, b)
+    tightest = bpdn(A, b, max_residual=np.sqrt(squared_residual))
+    assert_allclose(tightest.x, least_squares, atol=1e-6)
+    assert tightest.gap <= 1e-6 * np.abs(least_squares).sum()
+    assert_allclose(bpdn(A, b, max_residual=np.linalg.norm(b) * (1 - 1e-13)).x, 0, atol=1e-11)
+
+
+@pytest.mark.parametrize("positive", [False, True])
+@pytest.mark.parametrize("noise", [1e-6, 1e-8, 1e-10, 1e-12])
+@pytest.mark.filterwarnings("error")
+def test_basis_pursuit_of_a_signal_that_was_rounded(noise, positive):
+    for seed in range(5):
+        rng = np.random.default_rng(seed)
+        A, x = rng.normal(size=(100, 300)), np.r_[rng.uniform(0.5, 2, 10), np.zeros(290)]
+        b = A @ x + noise * rng.normal(size=100)
+        result = bpdn(A, b, max_residual=0, positive=positive)
+        assert_allclose(result.x, x, atol=10 * noise + 1e-10)
+        assert np.linalg.norm(b - A @ result.x) <= 1e-9 * np.linalg.norm(b)
+        assert lars_path(A, b, method="lasso", positive=positive)[0][-1] == 0
+
+
+@pytest.mark.parametrize("signals", [1, 60])
+def test_a_tiny_tolerance_is_met_exactly(signals):
+    rng = np.random.default_rng(0)
+    D = rng.normal(size=(300, 100))
+    b = D[:10].sum(axis=0) + 1e-8 * rng.normal(size=100)
+    codes = sparse_encode(np.tile(b, (signals, 1)), D, algorithm="lars", tol=1e-14)
+    assert_allclose(np.linalg.norm(b - codes @ D, axis=1), 1e-7, rtol=1e-2)
+
+
+@pytest.mark.filterwarnings("error")
+def test_an_atom_refitted_to_zero_does_not_count():
+    A = np.array([[1, 0, 1], [0, 1, 1], [0, 0, 0.1]])
+    assert_allclose(orthogonal_mp(A, np.array([1.0, 1, 0]), n_nonzero_coefs=3), [1, 1, 0])
+
+
+@pytest.mark.parametrize("unit", [1e200, 1e-170])
+def test_penalties_that_no_double_can_hold_are_an_error(unit):
+    with pytest.raises(ValueError, match="beyond the range of a double"):
+        lars_path(A * unit, B * unit)
