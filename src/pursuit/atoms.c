@@ -84,6 +84,11 @@ bool pc_atoms_init(pc_atoms *atoms, pc_problem *problem, const pauca_pursuit_opt
     return true;
 }
 
+void pc_atoms_free(pc_atoms *atoms)
+{
+    free(atoms->problem.entry);
+}
+
 pc_limits pc_limits_for(const pc_units *units, double signal_norm)
 {
     const pauca_pursuit_options *o = &units->options;

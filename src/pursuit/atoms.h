@@ -28,9 +28,10 @@ typedef struct {
     double largest_entry;
 } pc_atoms;
 
-/* `steps` is a rough count over all signals. Release atoms->problem.entry with free. */
+/* `steps` is a rough count over all signals. */
 bool pc_atoms_init(pc_atoms *atoms, pc_problem *problem, const pauca_pursuit_options *options,
                    double steps);
+void pc_atoms_free(pc_atoms *atoms);
 
 /* For one signal. */
 double pc_expected_steps(const pauca_pursuit_options *options, int64_t n, int64_t p);

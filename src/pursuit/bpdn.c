@@ -117,7 +117,7 @@ static bool solve(pc_model *model, void *arg)
               check_feasible(&tracker, call->list.codes.residual_norms[0]) &&
               certify(&tracker, &call->report);
     pc_tracker_free(&tracker);
-    free(atoms.problem.entry);
+    pc_atoms_free(&atoms);
     return ok;
 }
 

@@ -206,7 +206,7 @@ pauca_status pauca_encode(pauca_context *ctx, const pauca_matrix *A, const pauca
         pc_code_list_free(&call.blocks[k]);
     pc_code_list_free(&call.all);
     pc_dictionary_free(&call.dictionary);
-    free(call.atoms.problem.entry);
+    pc_atoms_free(&call.atoms);
     free(first);
     return ctx->status;
 }

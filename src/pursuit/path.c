@@ -40,7 +40,7 @@ bool pc_trace(pc_problem *problem, const pc_response *response,
     if (ok)
         memset(list->codes.endings, (int)tracker.pursuit.ending, (size_t)list->codes.count);
     pc_tracker_free(&tracker);
-    free(atoms.problem.entry);
+    pc_atoms_free(&atoms);
     return ok;
 }
 

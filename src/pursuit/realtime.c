@@ -19,7 +19,7 @@ static bool build(pc_model *model, void *arg)
               pc_dictionary_init(&call->coder->dictionary, &atoms) &&
               pc_workspace_init(&call->coder->workspace, call->arguments.request.ctx,
                                 &call->coder->dictionary, 1);
-    free(atoms.problem.entry);
+    pc_atoms_free(&atoms);
     return ok;
 }
 
