@@ -79,7 +79,8 @@ LINT_REQUIREMENTS = $(VENV)/bin/python -c 'import tomllib; \
 	print(*project["dependencies"], *project["optional-dependencies"]["lint"])'
 
 build-tools:
-	@$(NEED) build-essential cmake ninja-build python3-dev python3-venv libfast-float-dev
+	@$(NEED) build-essential cmake ninja-build python3-dev python3-venv libfast-float-dev \
+		libfftw3-dev
 
 test-tools: build-tools
 	@$(NEED) libcmocka-dev pkgconf

@@ -6,7 +6,7 @@ include(CMakePackageConfigHelpers)
 # compiled for, which is not always the one that find_package(OpenMP) would give them.
 find_package(Threads REQUIRED)
 find_package(OpenMP QUIET COMPONENTS C)
-set(static_needs -lm ${CMAKE_THREAD_LIBS_INIT})
+set(static_needs ${outside_libraries} -lm ${CMAKE_THREAD_LIBS_INIT})
 foreach(name IN LISTS OpenMP_C_LIB_NAMES)
   cmake_path(GET OpenMP_${name}_LIBRARY PARENT_PATH folder)
   if(NOT folder IN_LIST CMAKE_C_IMPLICIT_LINK_DIRECTORIES)

@@ -28,8 +28,9 @@ typedef enum {
     PAUCA_INVALID_OPTION, /* an option, a penalty or a pointer is not acceptable */
     PAUCA_INVALID_DATA,   /* X, y or the weights are not acceptable */
     PAUCA_OUT_OF_MEMORY,
-    PAUCA_CANCELLED,      /* by the progress callback */
-    PAUCA_OPERATOR_FAILED /* an operator's function returned false */
+    PAUCA_CANCELLED,       /* by the progress callback */
+    PAUCA_OPERATOR_FAILED, /* an operator's function, or the context's FFT, returned false */
+    PAUCA_DEVICE_FAILED /* the device is absent or has failed; if too small, it is out of memory */
 } pauca_status;
 
 /* Holds the settings and the last error of one caller. One call at a time may use it. */
@@ -45,6 +46,22 @@ PAUCA_API const char *pauca_context_error(const pauca_context *ctx);
 /* The most threads that a call may use. 0, the default, follows OpenMP's limit. A negative count
  * leaves cores free: -1 uses all, -2 all but one. Results do not depend on the count. */
 PAUCA_API void pauca_context_set_threads(pauca_context *ctx, int threads);
+
+typedef enum { PAUCA_CPU, PAUCA_CUDA } pauca_device;
+
+/* Where the Lasso, convolutional coding and classification compute; PAUCA_CPU by default. CUDA
+ * means the first visible GPU. A call that cannot use it fails, and never falls back. */
+PAUCA_API void pauca_context_set_device(pauca_context *ctx, pauca_device device);
+
+/* Transforms `count` real row-major arrays of the given shape into their spectra, or back. A
+ * spectrum has shape[dims - 1] / 2 + 1 pairs of a real and an imaginary part along its last axis.
+ * Neither direction divides by the size, and an inverse may overwrite `in`. It may run on several
+ * of the library's threads at once. Returning false ends the call with PAUCA_OPERATOR_FAILED. */
+typedef bool (*pauca_fft_fn)(void *user, bool inverse, int dims, const int64_t *shape,
+                             int64_t count, double *in, double *out);
+
+/* Replaces FFTW, or supplies what a library built without it lacks. NULL restores the default. */
+PAUCA_API void pauca_context_set_fft(pauca_context *ctx, pauca_fft_fn fn, void *user);
 
 typedef struct {
     int64_t done, total; /* penalties solved and asked for, over all folds and responses */
@@ -77,7 +94,8 @@ typedef enum {
     PAUCA_ROW_MAJOR,
     PAUCA_CSC,
     PAUCA_CSR,
-    PAUCA_OPERATOR
+    PAUCA_OPERATOR,
+    PAUCA_CONVOLUTION
 } pauca_layout;
 
 /* Applies a matrix to `count` vectors, which lie one after another, as do the results. It runs on
@@ -103,6 +121,36 @@ static inline void pauca_operator_init(pauca_operator *op)
     *op = empty;
 }
 
+typedef enum {
+    PAUCA_CIRCULAR, /* indices wrap around: circulant, or BCCB in two dimensions */
+    PAUCA_ZERO      /* x is zero outside the grid: Toeplitz */
+} pauca_boundary;
+
+enum { PAUCA_MOST_DIMS = 3 };
+
+/* A bank of filters h_j on a grid, as the matrix that takes one array x_j for each filter to
+ *
+ *     (A x)[i] = mask[i] sum_j sum_k h_j[k] x_j[i - k + origin].
+ *
+ * Arrays are row-major, and the filters, like the x_j, lie one after another. */
+typedef struct {
+    size_t size;
+    int dims; /* 1, 2 or 3 */
+    int64_t shape[PAUCA_MOST_DIMS];
+    int64_t filter_shape[PAUCA_MOST_DIMS]; /* no larger than shape */
+    int64_t origin[PAUCA_MOST_DIMS];       /* 0; an index into a filter, such as filter_shape / 2 */
+    int64_t filter_count;
+    const double *filters;
+    pauca_boundary boundary; /* PAUCA_CIRCULAR */
+    const uint8_t *mask;     /* NULL, or one for each point of the grid: 0 where it is missing */
+} pauca_convolution;
+
+static inline void pauca_convolution_init(pauca_convolution *convolution)
+{
+    pauca_convolution empty = {sizeof empty, 0, {0}, {0}, {0}, 0, NULL, PAUCA_CIRCULAR, NULL};
+    *convolution = empty;
+}
+
 /* Describes the caller's arrays; rows are samples. Make one with the functions below. */
 typedef struct {
     size_t size;
@@ -116,13 +164,14 @@ typedef struct {
     const void *indices;         /* sparse: in any order; duplicates are summed */
     int64_t stored;              /* sparse: the length of values and indices */
     const pauca_operator *op;
+    const pauca_convolution *convolution;
 } pauca_matrix;
 
 static inline pauca_matrix pauca_dense(int64_t rows, int64_t cols, pauca_layout layout,
                                        pauca_type type, const void *values)
 {
-    pauca_matrix X = {sizeof X, rows,          cols, layout, type, values,
-                      0,        PAUCA_INDEX32, NULL, NULL,   0,    NULL};
+    pauca_matrix X = {sizeof X,      rows, cols, layout, type, values, 0,
+                      PAUCA_INDEX32, NULL, NULL, 0,      NULL, NULL};
     return X;
 }
 
@@ -146,6 +195,19 @@ static inline pauca_matrix pauca_implicit(int64_t rows, int64_t cols, const pauc
     return X;
 }
 
+/* It has a row for each point of the grid, and filter_count times as many columns. */
+static inline pauca_matrix pauca_filter_bank(const pauca_convolution *convolution)
+{
+    uint64_t points = 1; /* unsigned, so that an absurd shape is reported later, not undefined */
+    for (int axis = 0; axis < convolution->dims && axis < PAUCA_MOST_DIMS; axis++)
+        points *= (uint64_t)convolution->shape[axis];
+    pauca_matrix X =
+        pauca_dense((int64_t)points, (int64_t)(points * (uint64_t)convolution->filter_count),
+                    PAUCA_CONVOLUTION, PAUCA_FLOAT64, NULL);
+    X.convolution = convolution;
+    return X;
+}
+
 /* ---- The Lasso and the elastic net --------------------------------------------------------- */
 
 /* With weights v that sum to 1, penalty factors f and scales s (the columns' standard deviations
@@ -166,7 +228,8 @@ typedef struct {
     bool positive;                /* false; true keeps every coefficient at or above 0 */
     double tol;                   /* 1e-8: stop at gap <= tol * objective */
     int64_t max_iter;             /* 0, for no limit; counted for each penalty */
-    const char *solver;           /* "auto"; or "cd", "lars" or "irls" */
+    const char *solver;           /* "auto"; or "cd", "lars", "irls", "ista", "fista", "pl-admm",
+                                   * "dl-admm", "fft" or "fft-lifted" */
     const double *sample_weight;  /* NULL, or one for each row */
     const double *penalty_factor; /* NULL, or one for each column: 0 keeps it, INFINITY bars it */
     const double *start;          /* NULL, or coefficients to start from: cols for each response */
@@ -417,6 +480,81 @@ static inline void pauca_code_report_init(pauca_code_report *report)
 PAUCA_API pauca_status pauca_coder_encode(pauca_coder *coder, const double *signal,
                                           int64_t *indices, double *values,
                                           pauca_code_report *report);
+
+/* ---- Convolutional coding ------------------------------------------------------------------ */
+
+/* A x, or A'x if `adjoint`, for `count` vectors that lie one after another, as do the results.
+ * It runs on the CPU. With a count of 0 it only checks A. */
+PAUCA_API pauca_status pauca_convolve(pauca_context *ctx, const pauca_convolution *A, bool adjoint,
+                                      int64_t count, const double *in, double *out);
+
+typedef struct {
+    size_t size;
+    bool positive;        /* false; true keeps x at or above 0 */
+    double tol;           /* 1e-4: stop at gap <= tol * objective */
+    int64_t max_iter;     /* 0, for no limit; counted for each signal */
+    const char *solver;   /* "auto"; or "cd", "ista", "fista", "pl-admm", "dl-admm" or "fft" */
+    const uint8_t *masks; /* NULL, or a mask for each signal, in place of A->mask */
+} pauca_convolutional_options;
+
+static inline void pauca_convolutional_options_init(pauca_convolutional_options *options)
+{
+    pauca_convolutional_options defaults = {sizeof defaults, false, 1e-4, 0, "auto", NULL};
+    *options = defaults;
+}
+
+/* Minimises |b - A x|^2 / 2 + alpha |x|_1, with alpha above 0, for each of `count` signals b.
+ * Missing points are left out of the sum, and may hold NaN. `signals`, x and `reports` hold one
+ * signal after another. Every report must be initialised. */
+PAUCA_API pauca_status pauca_convolutional_encode(pauca_context *ctx, const pauca_convolution *A,
+                                                  const double *signals, int64_t count,
+                                                  double alpha,
+                                                  const pauca_convolutional_options *options,
+                                                  double *x, pauca_report *reports);
+
+/* ---- Classification by sparse representation ----------------------------------------------- */
+
+/* With the training samples as the unit columns of A, and a sample scaled to the unit vector b,
+ * this minimises |b - A x - e|^2 / 2 + alpha (|x|_1 + |e|_1). The class is the one whose own part
+ * x_c of x fits b best by the same measure, with an occlusion of its own. Its residual is the root
+ * of the least |b - A x_c - e|^2 + 2 alpha |e|_1 over e, or just |b - A x_c| without occlusion. */
+typedef struct {
+    size_t size;
+    double alpha;     /* 0.01; above 0 */
+    bool occlusion;   /* true; false holds e at 0 */
+    double tol;       /* 1e-6: stop at gap <= tol * objective */
+    int64_t max_iter; /* 0, for no limit; counted for each sample */
+} pauca_classify_options;
+
+static inline void pauca_classify_options_init(pauca_classify_options *options)
+{
+    pauca_classify_options defaults = {sizeof defaults, 0.01, true, 1e-6, 0};
+    *options = defaults;
+}
+
+/* The caller's arrays, each with one sample after another. Any may be NULL. */
+typedef struct {
+    size_t size;
+    int64_t *predicted;    /* the class */
+    double *residuals;     /* for each class */
+    double *codes;         /* x, with a value for each training sample */
+    double *occlusions;    /* e, with a value for each feature */
+    pauca_report *reports; /* every one initialised */
+} pauca_classification;
+
+static inline void pauca_classification_init(pauca_classification *results)
+{
+    pauca_classification empty = {sizeof empty, NULL, NULL, NULL, NULL, NULL};
+    *results = empty;
+}
+
+/* Rows are samples in both matrices, which are dense or sparse. Each training sample has a label
+ * from 0 to classes - 1. Working memory does not grow with the number of samples. */
+PAUCA_API pauca_status pauca_classify(pauca_context *ctx, const pauca_matrix *training,
+                                      const int64_t *labels, int64_t classes,
+                                      const pauca_matrix *samples,
+                                      const pauca_classify_options *options,
+                                      const pauca_classification *results);
 
 #ifdef __cplusplus
 }

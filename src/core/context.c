@@ -43,11 +43,25 @@ void pauca_context_set_progress(pauca_context *ctx, pauca_progress_fn fn, void *
     }
 }
 
+void pauca_context_set_device(pauca_context *ctx, pauca_device device)
+{
+    if (ctx)
+        ctx->device = device;
+}
+
+void pauca_context_set_fft(pauca_context *ctx, pauca_fft_fn fn, void *user)
+{
+    if (ctx) {
+        ctx->fft = fn;
+        ctx->fft_user = user;
+    }
+}
+
 const char *pauca_context_phase(const pauca_context *ctx, int phase, double *seconds)
 {
-    static const char *const names[PHASE_COUNT] = {"set-up",   "shadow", "sweep",   "select",
-                                                   "gram",     "newton", "descent", "certify",
-                                                   "held-out", "pursuit"};
+    static const char *const names[PHASE_COUNT] = {"set-up",   "shadow",  "sweep",    "select",
+                                                   "gram",     "newton",  "descent",  "certify",
+                                                   "held-out", "pursuit", "splitting"};
     if (!ctx || phase < 0 || phase >= PHASE_COUNT)
         return NULL;
     if (seconds)
@@ -82,7 +96,12 @@ double pc_charge(pauca_context *ctx, pc_phase phase, double since)
 
 void pc_begin(pauca_context *ctx)
 {
-    *ctx = (pauca_context){.threads = ctx->threads, .progress = ctx->progress, .user = ctx->user};
+    *ctx = (pauca_context){.threads = ctx->threads,
+                           .progress = ctx->progress,
+                           .user = ctx->user,
+                           .device = ctx->device,
+                           .fft = ctx->fft,
+                           .fft_user = ctx->fft_user};
     ctx->caller = pthread_self();
     ctx->started = ctx->last_progress = pc_now();
 }
@@ -97,6 +116,12 @@ bool pc_fail(pauca_context *ctx, pauca_status status, const char *format, ...)
         va_end(arguments);
     }
     return false;
+}
+
+bool pc_require_cpu(pauca_context *ctx, const char *what)
+{
+    return ctx->device == PAUCA_CPU ||
+           pc_fail(ctx, PAUCA_INVALID_OPTION, "%s does not support device 'cuda'", what);
 }
 
 static bool has_listener(const pauca_context *ctx)

@@ -7,7 +7,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "pauca.h"
+#include "core/error.h"
 
 typedef enum {
     PHASE_SETUP,
@@ -20,6 +20,7 @@ typedef enum {
     PHASE_CERTIFY,
     PHASE_HELD_OUT,
     PHASE_PURSUIT,
+    PHASE_SPLITTING,
     PHASE_COUNT
 } pc_phase;
 
@@ -27,6 +28,9 @@ struct pauca_context {
     int threads;
     pauca_progress_fn progress;
     void *user;
+    pauca_device device;
+    pauca_fft_fn fft;
+    void *fft_user;
 
     struct pc_team *team; /* NULL while the call runs on one thread */
     pthread_t caller;
@@ -40,9 +44,8 @@ struct pauca_context {
 
 void pc_begin(pauca_context *ctx);
 
-/* Records the call's first failure. Always returns false. */
-bool pc_fail(pauca_context *ctx, pauca_status status, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+/* For the functions that have no device back end. `what` names them in the error. */
+bool pc_require_cpu(pauca_context *ctx, const char *what);
 
 /* False once the call has failed or been cancelled. Long loops ask often. */
 bool pc_alive(pauca_context *ctx);

@@ -1,6 +1,10 @@
 #include "core/memory.h"
 
+#include <stdio.h>
 #include <sys/mman.h>
+#include <unistd.h>
+
+#include "core/numbers.h"
 
 enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20, HUGE_FROM = 3 << 19 };
 
@@ -52,6 +56,27 @@ bool pc_resize(pauca_context *ctx, void *array, int64_t count, size_t size)
     if (grown)
         memcpy(array, &grown, sizeof grown);
     return grown != NULL;
+}
+
+/* The machine's memory, or a container's share of it. */
+static double memory_limit(void)
+{
+    double limit = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    char text[32] = "";
+    FILE *file = fopen("/sys/fs/cgroup/memory.max", "r");
+    if (file) {
+        double share = fgets(text, sizeof text, file) ? strtod(text, NULL) : 0;
+        limit = share > 0 ? min_real(limit, share) : limit;
+        (void)fclose(file);
+    }
+    return limit;
+}
+
+bool pc_check_memory(pauca_context *ctx, double bytes, const char *what, const char *remedy)
+{
+    return bytes < 1e8 || bytes <= memory_limit() ||
+           pc_fail(ctx, PAUCA_OUT_OF_MEMORY, "%s needs %.3g GB of memory, but there is %.3g GB: %s",
+                   what, 1e-9 * bytes, 1e-9 * memory_limit(), remedy);
 }
 
 void *pc_reserve(pauca_context *ctx, pc_buffer *buffer, int64_t count, size_t size)

@@ -23,6 +23,10 @@ bool pc_resize(pauca_context *ctx, void *array, int64_t count, size_t size);
 #define COPY(to, from, count) memcpy(to, from, (size_t)(count) * sizeof *(to))
 #define CLEAR(array, count) memset(array, 0, (size_t)(count) * sizeof *(array))
 
+/* Refuses work that needs more memory than the process can have. Allocation alone would not, where
+ * the system overcommits. `what` is the subject of the message, and `remedy` ends it. */
+bool pc_check_memory(pauca_context *ctx, double bytes, const char *what, const char *remedy);
+
 /* Working space that grows on demand and keeps nothing from one use to the next. */
 typedef struct {
     void *data;

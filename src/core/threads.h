@@ -14,7 +14,8 @@ bool pc_with_threads(pauca_context *ctx, double cost, bool (*body)(void *), void
 typedef void (*pc_task)(void *arg, int64_t index, void *scratch);
 
 /* Runs task for each index below count, in any order, with `scratch` bytes of its own. `cost` is
- * that of all the tasks. They may not start loops themselves. Stops early if the call fails. */
+ * that of all the tasks. They may not start loops themselves, unless there is only one. Stops early
+ * if the call fails. */
 bool pc_parallel_for(pauca_context *ctx, int64_t count, double cost, size_t scratch, pc_task task,
                      void *arg);
 

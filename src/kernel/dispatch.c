@@ -12,12 +12,16 @@ static _Atomic(const pc_kernels *) chosen;
 #define ADD_TABLE(isa)                                                                             \
     do {                                                                                           \
         void pc_add_columns_##isa(pc_kernels *);                                                   \
+        void pc_add_map_##isa(pc_kernels *);                                                       \
+        void pc_add_stencils_##isa(pc_kernels *);                                                  \
         void pc_add_products_##isa(pc_kernels *);                                                  \
         void pc_add_quantised_##isa(pc_kernels *);                                                 \
         void pc_add_searches_##isa(pc_kernels *);                                                  \
         pc_kernels *table = &tables[table_count++];                                                \
         table->name = #isa;                                                                        \
         pc_add_columns_##isa(table);                                                               \
+        pc_add_map_##isa(table);                                                                   \
+        pc_add_stencils_##isa(table);                                                              \
         pc_add_products_##isa(table);                                                              \
         pc_add_quantised_##isa(table);                                                             \
         pc_add_searches_##isa(table);                                                              \

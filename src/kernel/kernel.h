@@ -2,7 +2,8 @@
 #ifndef PAUCA_KERNEL_KERNEL_H
 #define PAUCA_KERNEL_KERNEL_H
 
-#include "pauca.h"
+#include "kernel/csc.h"
+#include "kernel/tiling.h"
 
 static inline int64_t pc_type_size(pauca_type type)
 {
@@ -46,15 +47,6 @@ typedef struct {
     const void *values;
     int64_t rows, cols, stride;
 } pc_block;
-
-/* Compressed columns: column j has values[k] in row indices[k], for starts[j] <= k < starts[j+1].
- */
-typedef struct {
-    int64_t rows, cols;
-    const int64_t *starts;
-    const int32_t *indices;
-    const double *values;
-} pc_csc;
 
 /* For each column, with d = x - shift: the sums of w d, w d^2 and v d, and the range of x. */
 typedef struct {
@@ -128,6 +120,19 @@ typedef struct pc_kernels {
     /* The products of a panel's columns with DIGIT_BASE * high + low, exactly. */
     void (*panel_dots)(int64_t quads, const uint8_t *panel, const int8_t *high, const int8_t *low,
                        double *out);
+
+    /* Elements first to end - 1 of one signal, with their SUMS totals. */
+    void (*map)(const pc_map *job, int64_t signal, int64_t first, int64_t end, double *totals);
+    void (*multiply_spectra)(const pc_spectra *job, int64_t first, int64_t end);
+
+    /* out[j * out_step + i] = the product of filter first + j with the padded array from y + i. */
+    void (*correlate_line)(const pc_stencil *stencil, int64_t first, int64_t count, const double *y,
+                           int64_t length, double *out, int64_t out_step);
+    /* Adds x[i] times a filter to the padded array from out + i. */
+    void (*scatter_line)(const pc_stencil *stencil, int64_t filter, const double *x, int64_t length,
+                         double *out);
+    /* visit_tile of tile_body.h. The stencil's width must be a multiple of 8. */
+    bool (*descend_tile)(const pc_tiling *tiling, int64_t index, double *room);
 } pc_kernels;
 
 /* The table in use. */
@@ -144,6 +149,18 @@ static inline double pc_dot(int64_t n, const double *x, const double *y)
 static inline void pc_axpy(int64_t n, double a, const double *x, double *y)
 {
     pc_kernel()->axpy(n, a, &(pc_column){PAUCA_FLOAT64, x, 0, NULL}, y);
+}
+
+static inline double pc_sum(int64_t n, const double *x)
+{
+    double sums[4] = {0};
+    int64_t i = 0;
+    for (; i + 4 <= n; i += 4)
+        for (int k = 0; k < 4; k++)
+            sums[k] += x[i + k];
+    for (; i < n; i++)
+        sums[0] += x[i];
+    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
 }
 
 static inline double pc_sparse_dot(const pc_csc *X, int64_t j, const double *v)

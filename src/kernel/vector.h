@@ -73,6 +73,49 @@ INLINE void store(double *x, vec v)
     memcpy(x, &v, sizeof v);
 }
 
+/* These touch only the first `lanes` elements. The other lanes load as zeros. */
+INLINE vec load_part(const double *x, int64_t lanes)
+{
+    if (lanes == LANES)
+        return load(x);
+#if LANES == 8
+    return _mm512_maskz_loadu_pd((__mmask8)((1U << lanes) - 1), x);
+#else
+    vec v = splat(0);
+    UNROLLED for (int lane = 0; lane < LANES - 1; lane++) v[lane] = lane < lanes ? x[lane] : 0;
+    return v;
+#endif
+}
+
+INLINE void store_part(double *x, vec v, int64_t lanes)
+{
+    if (lanes == LANES) {
+        store(x, v);
+        return;
+    }
+#if LANES == 8
+    _mm512_mask_storeu_pd(x, (__mmask8)((1U << lanes) - 1), v);
+#else
+    UNROLLED for (int lane = 0; lane < LANES - 1; lane++)
+    {
+        if (lane < lanes)
+            x[lane] = v[lane];
+    }
+#endif
+}
+
+/* A bit for each lane. */
+INLINE unsigned nonzero_lanes(vec v)
+{
+#if LANES == 8
+    return _mm512_cmp_pd_mask(v, splat(0), _CMP_NEQ_UQ);
+#elif LANES == 4
+    return (unsigned)_mm256_movemask_pd((vec)(v != 0));
+#else
+    return (v[0] != 0) | (unsigned)(v[1] != 0) << 1;
+#endif
+}
+
 /* Elements i to i + LANES - 1. */
 INLINE vec fetch(pauca_type type, const void *x, int64_t i)
 {

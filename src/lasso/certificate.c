@@ -103,3 +103,14 @@ pc_certificate pc_certify(const pc_term *terms, int64_t count, double overshoot,
     unresolved = min_real(unresolved, objective - gap);
     return (pc_certificate){objective, gap + unresolved, unresolved, x.floor};
 }
+
+pc_certificate pc_certify_totals(pc_totals s, double floor)
+{
+    double t = 1 / max_real(s.overshoot, 1);
+    double scaled = 0.5 * (1 - t) * (1 - t) * s.squared_residual + s.penalty - t * s.product;
+    double objective = 0.5 * s.squared_residual + s.penalty;
+    double gap = min_real(min_real(s.penalty + s.conjugate - s.product, scaled), objective);
+    /* Unlike the terms, these sums cancel, and cannot move each correlation within its rounding. */
+    double rounding = min_real(0.5 * floor * s.size, 1e-6 * objective);
+    return (pc_certificate){objective, max_real(gap, 0), rounding, floor};
+}

@@ -30,6 +30,16 @@ double pc_rounding_floor(int64_t n, double b_norm);
 pc_certificate pc_certify(const pc_term *terms, int64_t count, double overshoot,
                           double squared_residual, int64_t n, bool positive);
 
+/* The same from sums over the columns, which a device can form. With h the penalty: */
+typedef struct {
+    double squared_residual;
+    double penalty, product, size; /* h(b), g'b and |b|_1 */
+    double overshoot;              /* the largest correlation, less the floor, over its l1 */
+    double conjugate;              /* h*(g); infinite without a ridge term */
+} pc_totals;
+
+pc_certificate pc_certify_totals(pc_totals totals, double floor);
+
 static inline bool pc_meets(pc_certificate certificate, double tol)
 {
     return certificate.gap - certificate.unresolved <= tol * certificate.objective;

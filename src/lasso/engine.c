@@ -172,11 +172,8 @@ static bool start_warm(pc_engine *e)
     const pc_problem *problem = e->job->problem;
     pc_working_set *set = &e->set;
     for (int64_t j = 0; j < problem->design.p; j++) {
-        double b = problem->entry[j] > 0
-                       ? e->job->start[j] / pc_coefficient_unit(problem, e->job->response, j)
-                       : 0;
-        /* A start that is absurd in these units would only drown the answer in rounding. */
-        if (!((set->positive ? b : fabs(b)) > 0 && fabs(b) < 1e6))
+        double b = pc_usable_start(problem, e->job->response, j, e->job->start[j]);
+        if (b == 0)
             continue;
         if (set->slot_of[j] < 0 && !pc_set_add(set, j))
             return false;

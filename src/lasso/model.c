@@ -35,7 +35,8 @@ bool pc_with_model(const pc_request *request, int64_t total, double steps,
                    bool (*body)(pc_model *, void *), void *arg)
 {
     request->ctx->total = total;
-    double cost = pc_matrix_cost(&request->X) * (8 + 0.3 * steps);
+    double sweeps = request->solver >= SOLVER_ISTA ? 100 * steps : 8 + 0.3 * steps;
+    double cost = pc_matrix_cost(&request->X) * sweeps;
     return pc_with_threads(request->ctx, cost, run, &(call){request, body, arg});
 }
 
@@ -43,9 +44,13 @@ bool pc_for_each_fit(const pc_model *model, int64_t count, pc_task job, void *ar
 {
     pauca_context *ctx = model->problem.request->ctx;
     const pc_source *X = &model->source;
-    if (X->is_sparse || X->p <= 2 * X->n || X->n * X->p <= LARGE_ELEMENTS)
+    pc_solver solver = model->problem.request->solver;
+    bool large =
+        (double)X->n * (double)X->p > LARGE_ELEMENTS &&
+        (solver >= SOLVER_PL_ADMM || X->is_convolution || (!X->is_sparse && X->p > 2 * X->n));
+    if (!large && ctx->device == PAUCA_CPU)
         return pc_parallel_jobs(ctx, count, job, arg);
-    /* Each fit may hold a tenth of X, and is large enough to keep the threads busy alone. */
+    /* Each fit may hold a tenth of X or more, and keeps the threads or the device busy alone. */
     for (int64_t k = 0; k < count && pc_alive(ctx); k++)
         job(arg, k, NULL);
     return pc_alive(ctx);

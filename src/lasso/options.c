@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/memory.h"
 #include "matrix/source.h"
 
 enum { MOST_PENALTIES = 1000000 };
@@ -61,6 +62,21 @@ bool pc_check_non_negative(pauca_context *ctx, const char *name, double alpha)
                    name, fault, alpha);
 }
 
+bool pc_check_positive(pauca_context *ctx, const char *name, double alpha)
+{
+    return (alpha > 0 && alpha < INFINITY) ||
+           pc_fail(ctx, PAUCA_INVALID_OPTION, "%s must be finite and above 0, but is %g", name,
+                   alpha);
+}
+
+bool pc_check_stopping(pauca_context *ctx, double tol, int64_t max_iter)
+{
+    if (max_iter < 0)
+        return pc_fail(ctx, PAUCA_INVALID_OPTION, "max_iter may not be negative, but is %" PRId64,
+                       max_iter);
+    return pc_check_non_negative(ctx, "tol", tol);
+}
+
 bool pc_check_l1_ratio(pauca_context *ctx, double l1_ratio)
 {
     return (l1_ratio >= 0 && l1_ratio <= 1) ||
@@ -68,17 +84,39 @@ bool pc_check_l1_ratio(pauca_context *ctx, double l1_ratio)
                    l1_ratio);
 }
 
+const char *pc_solver_name(pc_solver solver)
+{
+    static const char *const names[] = {"auto",  "cd",      "lars",    "irls", "ista",
+                                        "fista", "pl-admm", "dl-admm", "fft",  "fft-lifted"};
+    return names[solver];
+}
+
+bool pc_read_solver(pauca_context *ctx, const char *name, pc_solver *solver)
+{
+    for (*solver = SOLVER_AUTO; *solver <= SOLVER_FFT_LIFTED; ++*solver)
+        if (!name || strcmp(name, pc_solver_name(*solver)) == 0)
+            return true;
+    return pc_fail(ctx, PAUCA_INVALID_OPTION,
+                   "solver must be 'auto', 'cd', 'lars', 'irls', 'ista', 'fista', 'pl-admm', "
+                   "'dl-admm', 'fft' or 'fft-lifted', but is '%.40s'",
+                   name);
+}
+
 static bool read_solver(pc_request *request)
 {
-    const char *solver = request->options.solver ? request->options.solver : "auto";
-    static const char *const names[] = {"auto", "cd", "lars", "irls"};
-    while (request->solver <= SOLVER_IRLS && strcmp(solver, names[request->solver]) != 0)
-        request->solver++;
-    if (request->solver > SOLVER_IRLS)
-        return pc_fail(request->ctx, PAUCA_INVALID_OPTION,
-                       "solver must be 'auto', 'cd', 'lars' or 'irls', but is '%.40s'", solver);
-    return request->solver != SOLVER_IRLS || !request->options.positive ||
-           pc_fail(request->ctx, PAUCA_INVALID_OPTION, "solver 'irls' does not support positive");
+    pauca_context *ctx = request->ctx;
+    if (!pc_read_solver(ctx, request->options.solver, &request->solver))
+        return false;
+    if (request->solver == SOLVER_LARS || request->solver == SOLVER_IRLS)
+        return pc_require_cpu(ctx,
+                              request->solver == SOLVER_LARS ? "solver 'lars'" : "solver 'irls'") &&
+               (request->solver == SOLVER_LARS || !request->options.positive ||
+                pc_fail(ctx, PAUCA_INVALID_OPTION, "solver 'irls' does not support positive"));
+    /* It holds eight arrays of the size of a dense X. */
+    return request->solver != SOLVER_FFT_LIFTED ||
+           pc_check_memory(ctx,
+                           8 * sizeof(double) * (double)request->X.rows * (double)request->X.cols,
+                           "solver 'fft-lifted'", "'fft' needs next to none, and is faster");
 }
 
 bool pc_read_request(pc_request *request, pauca_context *ctx, const pauca_matrix *X,
@@ -93,10 +131,7 @@ bool pc_read_request(pc_request *request, pauca_context *ctx, const pauca_matrix
         return false;
     if (!y || responses < 1)
         return pc_fail(ctx, PAUCA_INVALID_OPTION, "y must hold at least one response");
-    if (o->max_iter < 0)
-        return pc_fail(ctx, PAUCA_INVALID_OPTION, "max_iter may not be negative, but is %" PRId64,
-                       o->max_iter);
-    return pc_check_l1_ratio(ctx, o->l1_ratio) && pc_check_non_negative(ctx, "tol", o->tol) &&
+    return pc_check_l1_ratio(ctx, o->l1_ratio) && pc_check_stopping(ctx, o->tol, o->max_iter) &&
            read_solver(request) && check_weights(ctx, o->sample_weight, request->X.rows) &&
            check_array(ctx, PAUCA_INVALID_OPTION, "penalty_factor", o->penalty_factor,
                        request->X.cols, true) &&

@@ -4,7 +4,23 @@
 
 #include "core/context.h"
 
-typedef enum { SOLVER_AUTO, SOLVER_CD, SOLVER_LARS, SOLVER_IRLS } pc_solver;
+typedef enum {
+    SOLVER_AUTO,
+    SOLVER_CD,
+    SOLVER_LARS,
+    SOLVER_IRLS,
+    SOLVER_ISTA, /* the splitting solvers, from here on */
+    SOLVER_FISTA,
+    SOLVER_PL_ADMM,
+    SOLVER_DL_ADMM,
+    SOLVER_FFT,
+    SOLVER_FFT_LIFTED
+} pc_solver;
+
+const char *pc_solver_name(pc_solver solver);
+
+/* NULL means "auto". */
+bool pc_read_solver(pauca_context *ctx, const char *name, pc_solver *solver);
 
 typedef struct {
     pauca_context *ctx;
@@ -21,6 +37,8 @@ bool pc_read_request(pc_request *request, pauca_context *ctx, const pauca_matrix
 
 bool pc_read_grid(pauca_context *ctx, const pauca_grid *given, pauca_grid *grid);
 bool pc_check_non_negative(pauca_context *ctx, const char *name, double alpha);
+bool pc_check_positive(pauca_context *ctx, const char *name, double alpha);
+bool pc_check_stopping(pauca_context *ctx, double tol, int64_t max_iter);
 bool pc_check_l1_ratio(pauca_context *ctx, double l1_ratio);
 bool pc_check_outputs(pauca_context *ctx, const double *coef, const pauca_report *reports);
 

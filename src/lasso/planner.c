@@ -74,9 +74,9 @@ void pc_review_round(pc_engine *e, bool missed)
 bool pc_full_gram_pays(const pc_problem *problem, double sweeps)
 {
     const pc_design *design = &problem->design;
+    pc_solver solver = problem->request->solver;
     double p = (double)problem->eligible;
-    return problem->eligible <= design->n && problem->request->solver != SOLVER_CD &&
-           problem->request->solver != SOLVER_IRLS &&
+    return problem->eligible <= design->n && (solver == SOLVER_AUTO || solver == SOLVER_LARS) &&
            (0.5 * design->storage->pair_cost(design) + 2) * p * p < sweeps * pc_design_cost(design);
 }
 

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "core/threads.h"
-
 /* 1 / the root mean square of the column before scaling. */
 static double inverse_size(const pc_design *design, int64_t j)
 {
@@ -37,8 +35,8 @@ static bool set_entries(pc_problem *problem)
     return true;
 }
 
-static bool read_response(pc_response *response, const pc_problem *problem, const double *y,
-                          const char *name)
+bool pc_response_read(pc_response *response, const pc_problem *problem, const double *y,
+                      const char *name)
 {
     const pc_design *design = &problem->design;
     pc_measure measure;
@@ -63,7 +61,7 @@ bool pc_problem_init(pc_problem *problem, const pc_request *request, const pc_so
     problem->request = request;
     bool ok = pc_design_init(&problem->design, request->ctx, X, weights,
                              request->options.fit_intercept) &&
-              read_response(first, problem, request->y, request->y_name) &&
+              pc_response_read(first, problem, request->y, request->y_name) &&
               pc_design_measure(&problem->design, first->y, first->correlations) &&
               set_entries(problem);
     pc_charge(request->ctx, PHASE_SETUP, since);
@@ -79,40 +77,38 @@ void pc_problem_free(pc_problem *problem)
 
 bool pc_problem_add_shadow(pc_problem *problem)
 {
-    if (problem->shadow || !pc_shadow_suits(&problem->design))
+    if (problem->shadow || problem->request->solver >= SOLVER_ISTA ||
+        problem->design.ctx->device != PAUCA_CPU || !pc_shadow_suits(&problem->design))
         return true;
     problem->shadow = &problem->own_shadow;
     return pc_shadow_build(&problem->own_shadow, &problem->design);
 }
 
-typedef struct {
-    const pc_design *design;
-    pc_probe probe;
-    int64_t block;
-    double *out;
-} correlation_job;
-
-static void correlate_block(void *arg, int64_t task, void *scratch)
+bool pc_responses_correlate(pc_response *responses, int64_t count, const pc_problem *problem)
 {
-    (void)scratch;
-    const correlation_job *job = arg;
-    int64_t first = task * job->block;
-    pc_design_correlate(job->design, first, min_int(job->block, job->design->p - first),
-                        &job->probe, job->out + first, 0);
+    const pc_design *design = &problem->design;
+    pc_probe probe = {0};
+    double *R = NULL;
+    bool ok = NEW(design->ctx, R, min_int(count, MOST_PROBES) * design->step);
+    for (int64_t first = 0; ok && first < count; first += MOST_PROBES) {
+        int64_t width = min_int(MOST_PROBES, count - first);
+        double *out[MOST_PROBES];
+        for (int64_t t = 0; t < width; t++) {
+            COPY(R + t * design->step, responses[first + t].y, design->n);
+            out[t] = responses[first + t].correlations;
+        }
+        ok = pc_design_correlate_all(design, &probe, R, width, out);
+    }
+    pc_probe_free(&probe);
+    free(R);
+    return ok;
 }
 
 bool pc_response_init(pc_response *response, const pc_problem *problem, const double *y,
                       const char *name)
 {
-    const pc_design *design = &problem->design;
-    if (!read_response(response, problem, y, name))
-        return false;
-    correlation_job job = {design, {0}, pc_design_block(design), response->correlations};
-    bool ok = pc_probe_set(design, &job.probe, response->y, 1) &&
-              pc_parallel_for(design->ctx, divide_up(design->p, job.block), pc_design_cost(design),
-                              0, correlate_block, &job);
-    pc_probe_free(&job.probe);
-    return ok;
+    return pc_response_read(response, problem, y, name) &&
+           pc_responses_correlate(response, 1, problem);
 }
 
 void pc_response_free(pc_response *response)
@@ -133,4 +129,12 @@ pc_penalty pc_column_penalty(const pc_problem *problem, pc_penalty penalty, int6
 double pc_coefficient_unit(const pc_problem *problem, const pc_response *response, int64_t j)
 {
     return response->unit * inverse_size(&problem->design, j);
+}
+
+double pc_usable_start(const pc_problem *problem, const pc_response *response, int64_t j,
+                       double coef)
+{
+    double b = problem->entry[j] > 0 ? coef / pc_coefficient_unit(problem, response, j) : 0;
+    /* A start that is absurd in these units would only drown the answer in rounding. */
+    return fabs(b) < 1e6 && (b > 0 || !problem->request->options.positive) ? b : 0;
 }

@@ -44,6 +44,11 @@ bool pc_response_init(pc_response *response, const pc_problem *problem, const do
                       const char *name);
 void pc_response_free(pc_response *response);
 
+/* The two steps of pc_response_init. The second is cheaper for several responses at once. */
+bool pc_response_read(pc_response *response, const pc_problem *problem, const double *y,
+                      const char *name);
+bool pc_responses_correlate(pc_response *responses, int64_t count, const pc_problem *problem);
+
 /* Of the user's y, centred if there is an intercept; or any positive number if that is 0. */
 static inline double pc_response_norm(const pc_response *response, int64_t n)
 {
@@ -73,5 +78,9 @@ pc_penalty pc_column_penalty(const pc_problem *problem, pc_penalty penalty, int6
 
 /* The user's coefficient for b_j = 1. */
 double pc_coefficient_unit(const pc_problem *problem, const pc_response *response, int64_t j);
+
+/* b_j for the user's starting coefficient, or 0 if that is not allowed or not credible. */
+double pc_usable_start(const pc_problem *problem, const pc_response *response, int64_t j,
+                       double coef);
 
 #endif

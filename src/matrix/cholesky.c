@@ -23,6 +23,11 @@ static double *row_of(const pc_cholesky *factor, int64_t i)
     return factor->values + row_offset(i);
 }
 
+const double *pc_cholesky_row(const pc_cholesky *factor, int64_t i)
+{
+    return row_of(factor, i);
+}
+
 void pc_cholesky_free(pc_cholesky *factor)
 {
     free(factor->members);

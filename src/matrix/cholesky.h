@@ -46,6 +46,9 @@ bool pc_cholesky_reserve(pauca_context *ctx, pc_cholesky *factor, int64_t count)
 bool pc_cholesky_push(pc_cholesky *factor, int64_t member, const double *H_row, double least_pivot);
 void pc_cholesky_remove_one(pc_cholesky *factor, int64_t removed);
 
+/* Elements 0 to i of row i of L. */
+const double *pc_cholesky_row(const pc_cholesky *factor, int64_t i);
+
 /* x = (LL')^-1 x. Leading zeros in x save time. */
 void pc_cholesky_solve(const pc_cholesky *factor, double *x);
 

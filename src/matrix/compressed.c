@@ -8,6 +8,28 @@
 
 enum { IMPORT_COLS = 2048, MOST_BANDS = 4 };
 
+bool pc_append_identity(pauca_context *ctx, pc_compressed *X)
+{
+    pc_csc A = X->csc;
+    int64_t stored = A.starts[A.cols];
+    pc_compressed both = {0};
+    bool ok = NEW(ctx, both.starts, A.cols + A.rows + 1) &&
+              NEW(ctx, both.indices, stored + A.rows) && NEW(ctx, both.values, stored + A.rows);
+    if (ok) {
+        COPY(both.starts, A.starts, A.cols + 1);
+        for (int64_t k = 0; k < stored + A.rows; k++) {
+            both.indices[k] = k < stored ? A.indices[k] : (int32_t)(k - stored);
+            both.values[k] = k < stored ? A.values[k] : 1;
+        }
+        for (int64_t i = 1; i <= A.rows; i++)
+            both.starts[A.cols + i] = stored + i;
+        both.csc = (pc_csc){A.rows, A.cols + A.rows, both.starts, both.indices, both.values};
+    }
+    pc_compressed_free(X);
+    *X = both;
+    return ok;
+}
+
 void pc_compressed_free(pc_compressed *X)
 {
     free(X->starts);

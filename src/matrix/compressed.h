@@ -16,6 +16,7 @@ typedef struct {
 /* Free `out` after a failure too. */
 bool pc_compress(pauca_context *ctx, const pauca_matrix *X, pc_compressed *out);
 bool pc_transpose(pauca_context *ctx, const pc_csc *X, pc_compressed *out);
+bool pc_append_identity(pauca_context *ctx, pc_compressed *X);
 void pc_compressed_free(pc_compressed *X);
 
 #endif

@@ -136,6 +136,7 @@ const pc_storage *pc_dense_storage(void)
 {
     static const pc_storage storage = {
         moments,      read_column,   correlate_range,    pc_dense_pair_cost, pc_dense_select,
-        pc_dense_dot, pc_dense_axpy, pc_dense_correlate, pc_dense_add,       pc_dense_gram};
+        pc_dense_dot, pc_dense_axpy, pc_dense_correlate, pc_dense_add,       pc_dense_gram,
+        false};
     return &storage;
 }

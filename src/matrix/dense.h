@@ -15,6 +15,14 @@ static inline pc_block pc_dense_columns(const pc_block *X, int64_t first, int64_
     return (pc_block){X->type, X->row_major, pc_dense_at(X, 0, first), X->rows, count, X->stride};
 }
 
+/* Of a column-major X, or of the identity that may follow it. */
+static inline const void *pc_stored_column(const pc_source *X, int64_t j)
+{
+    int64_t past = j - X->dense.cols;
+    return past < 0 ? pc_dense_at(&X->dense, 0, j)
+                    : (const char *)X->impulse + (X->n - past) * pc_type_size(X->dense.type);
+}
+
 /* Rows to copy from columns of X, without changing their type. */
 typedef struct {
     int64_t first_row, row_count;

@@ -18,7 +18,7 @@ static const void *resident(const pc_subset *subset, int64_t j)
     const pc_block *X = &subset->design->X->dense;
     if (subset->design->rows)
         return NULL;
-    return X->row_major ? pc_cache_find(subset->cache, j) : pc_dense_at(X, 0, j);
+    return X->row_major ? pc_cache_find(subset->cache, j) : pc_stored_column(subset->design->X, j);
 }
 
 static void *reserve(pc_subset *subset, int which, int64_t count, size_t size)

@@ -19,14 +19,21 @@ static int64_t step_for(int64_t n)
     return step % 512 ? step : step + 8;
 }
 
+static const pc_storage *storage_for(const pc_source *X)
+{
+    if (X->is_sparse)
+        return X->is_convolution ? pc_convolution_storage() : pc_sparse_storage();
+    if (X->is_operator)
+        return pc_operator_storage();
+    return X->impulse ? pc_augmented_storage() : pc_dense_storage();
+}
+
 bool pc_design_init(pc_design *design, pauca_context *ctx, const pc_source *X,
                     const double *weights, bool centred)
 {
     int64_t n = X->n;
     *design = (pc_design){.ctx = ctx, .X = X, .n = n, .p = X->p, .centred = centred};
-    design->storage = X->is_sparse     ? pc_sparse_storage()
-                      : X->is_operator ? pc_operator_storage()
-                                       : pc_dense_storage();
+    design->storage = storage_for(X);
     design->step = step_for(n);
     if (!weights)
         return true;
@@ -88,9 +95,10 @@ static bool reject_value(const pc_design *design, double value, const char *name
     if (column < 0)
         return pc_fail(design->ctx, PAUCA_INVALID_DATA, "%s contains %s at index %" PRId64, name,
                        what, row);
+    bool swap = design->X->transposed;
     return pc_fail(design->ctx, PAUCA_INVALID_DATA,
                    "%s contains %s at row %" PRId64 ", column %" PRId64 " (counting from 0)", name,
-                   what, row, column);
+                   what, swap ? column : row, swap ? row : column);
 }
 
 bool pc_design_normalise(const pc_design *design, double *x, const char *name, int64_t column,
@@ -206,21 +214,9 @@ bool pc_design_measure(pc_design *design, const double *r, double *correlations)
     return ok;
 }
 
-static double sum_of(int64_t n, const double *x)
-{
-    double sums[4] = {0};
-    int64_t i = 0;
-    for (; i + 4 <= n; i += 4)
-        for (int k = 0; k < 4; k++)
-            sums[k] += x[i + k];
-    for (; i < n; i++)
-        sums[0] += x[i];
-    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
-}
-
 double pc_design_along_root(const pc_design *design, const double *r)
 {
-    return design->root ? pc_dot(design->n, design->root, r) : sum_of(design->n, r);
+    return design->root ? pc_dot(design->n, design->root, r) : pc_sum(design->n, r);
 }
 
 void pc_design_add_root(const pc_design *design, double a, double *r)
@@ -260,73 +256,4 @@ bool pc_design_rows(const pc_design *parent, const int64_t *rows, int64_t count,
 void pc_design_rows_free(pc_design *design)
 {
     free(design->position);
-}
-
-bool pc_probe_set(const pc_design *design, pc_probe *probe, const double *R, int64_t count)
-{
-    int64_t n = design->n;
-    int64_t step = design->step;
-    double *weighted = NULL;
-    if (design->root &&
-        !(weighted = pc_reserve(design->ctx, &probe->weighted_memory, count * step, sizeof *R)))
-        return false;
-    for (int64_t t = 0; t < count; t++) {
-        if (weighted)
-            pc_kernel()->scale(n, 1, &(pc_column){PAUCA_FLOAT64, R + t * step, 0, design->root},
-                               weighted + t * step);
-        probe->weighted[t] = (weighted ? weighted : R) + t * step;
-        probe->sum[t] = sum_of(n, probe->weighted[t]);
-    }
-    bool sparse = design->X->is_sparse;
-    probe->count = count;
-    probe->width = !sparse || count <= 2 ? count : round_up(count, 4);
-    probe->interleaved = probe->weighted[0];
-    if (count == 1 || design->X->is_operator || !(sparse || design->X->dense.row_major))
-        return true;
-    int64_t width = probe->width;
-    double *rows = pc_reserve(design->ctx, &probe->interleaved_memory, n * width + 8, sizeof *R);
-    if (!rows)
-        return false;
-    for (int64_t i = 0; i < n; i++)
-        for (int64_t t = 0; t < width; t++)
-            rows[i * width + t] = t < count ? probe->weighted[t][i] : 0;
-    CLEAR(rows + n * width, 8);
-    probe->interleaved = rows;
-    return true;
-}
-
-void pc_probe_free(pc_probe *probe)
-{
-    free(probe->weighted_memory.data);
-    free(probe->interleaved_memory.data);
-}
-
-int64_t pc_design_block(const pc_design *design)
-{
-    if (design->X->is_operator)
-        return design->p;
-    bool row_major = !design->X->is_sparse && design->X->dense.row_major;
-    int64_t share = divide_up(design->p, 16);
-    if (row_major) /* memory streams only in long runs */
-        return min_int(max_int(round_up(share, PANEL_COLS), 256), 1024);
-    if (share < PANEL_COLS && design->n > 1024)
-        return round_up(share, 6);
-    return min_int(round_up(share, 3 * (int64_t)PANEL_COLS), 768);
-}
-
-void pc_design_correlate(const pc_design *design, int64_t first, int64_t count,
-                         const pc_probe *probe, double *out, int64_t out_step)
-{
-    design->storage->correlate_range(design, first, count, probe, out, out_step);
-    for (int64_t t = 0; t < probe->count; t++)
-        for (int64_t j = 0; j < count; j++)
-            out[t * out_step + j] *= design->scale[first + j];
-}
-
-double pc_design_cost(const pc_design *design)
-{
-    const pc_source *X = design->X;
-    if (X->is_sparse)
-        return 0.5 * (double)X->sparse.csc.starts[X->p] + 8 * (double)X->p;
-    return ((X->dense.type == PAUCA_FLOAT64 ? 0.12 : 0.07) * (double)X->n + 3) * (double)X->p;
 }

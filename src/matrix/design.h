@@ -25,6 +25,8 @@ typedef struct pc_design {
     double *low, *high; /* the range of a dense column */
 
     const struct pc_gram_parent *parent; /* NULL, or a cheaper way to the Gram matrix */
+    const struct pc_gram *stored_gram;   /* of [A I]: NULL, or the Gram matrix of A's columns */
+    struct pc_resident *resident;        /* NULL, or the copy on a device */
 
     /* Set by pc_design_rows. */
     const int64_t *rows;
@@ -64,6 +66,7 @@ void pc_design_rows_free(pc_design *design);
 /* Vectors r_t, prepared for products with every column. */
 typedef struct {
     int64_t count, width;
+    const double *vectors;
     const double *weighted[MOST_PROBES]; /* root * r_t */
     double sum[MOST_PROBES];             /* of each of those */
     const double *interleaved;           /* the same, `width` to a row, if the storage reads rows */
@@ -77,9 +80,16 @@ void pc_probe_free(pc_probe *probe);
 int64_t pc_design_block(const pc_design *design);
 
 /* out[t * out_step + j] = z_(first + j)'r_t, on one thread. `out` has room for probe->width
- * rows. An operator takes only all its columns at once, with out_step = p. */
+ * rows. A storage that takes all columns at once needs out_step = p. */
 void pc_design_correlate(const pc_design *design, int64_t first, int64_t count,
                          const pc_probe *probe, double *out, int64_t out_step);
+
+/* out[t] = Z'R_t, for up to MOST_PROBES vectors. `probe` is working space. */
+bool pc_design_correlate_all(const pc_design *design, pc_probe *probe, const double *R,
+                             int64_t count, double *const *out);
+
+/* Forms columns first to first + count - 1, one after another. */
+bool pc_design_columns(const pc_design *design, int64_t first, int64_t count, double *out);
 
 /* Of a product with every column. */
 double pc_design_cost(const pc_design *design);

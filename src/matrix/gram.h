@@ -5,7 +5,7 @@
 #include "matrix/subset.h"
 
 /* Starts as zeros. Both triangles are stored. */
-typedef struct {
+typedef struct pc_gram {
     int64_t count, step, most_step;
     double *values;
 } pc_gram;

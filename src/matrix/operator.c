@@ -22,8 +22,8 @@ static bool accept_output(pauca_context *ctx, bool succeeded, const double *out,
     return true;
 }
 
-static bool apply(pauca_context *ctx, const pc_source *X, bool adjoint, int64_t count,
-                  const double *in, double *out)
+bool pc_operator_apply(pauca_context *ctx, const pc_source *X, bool adjoint, int64_t count,
+                       const double *in, double *out)
 {
     pauca_product_fn product = adjoint ? X->op.adjoint : X->op.forward;
     return pc_alive(ctx) && accept_output(ctx, product(X->op.user, count, in, out), out,
@@ -59,12 +59,12 @@ bool pc_operator_check(pauca_context *ctx, const pc_source *X)
     uint64_t state = 0;
     for (int64_t k = 0; k < n + p; k++)
         u[k] = 2 * next_uniform(&state) - 1;
-    bool ok = apply(ctx, X, false, 1, u, Xu);
+    bool ok = pc_operator_apply(ctx, X, false, 1, u, Xu);
     /* With a part along Xu, the products cannot be so near 0 as to hide a wrong scale. */
     double size = ok ? norm_of(n, Xu) : 0;
     for (int64_t i = 0; size > 0 && i < n; i++)
         v[i] += 4 * Xu[i] / size;
-    ok = ok && apply(ctx, X, true, 1, v, Xv);
+    ok = ok && pc_operator_apply(ctx, X, true, 1, v, Xv);
     if (ok) {
         double forward = pc_dot(n, Xu, v);
         double adjoint = pc_dot(p, u, Xv);
@@ -117,7 +117,7 @@ static bool fetch_lines(lines *l, int64_t first, pc_positions list)
     bool directly = !l->of_rows && X->op.column;
     for (int64_t k = 0; k < list.count; k++)
         l->units[k * choices + first + pc_position(list, k)] = 1;
-    bool ok = directly || apply(ctx, X, l->of_rows, list.count, l->units, l->values);
+    bool ok = directly || pc_operator_apply(ctx, X, l->of_rows, list.count, l->units, l->values);
     for (int64_t k = 0; k < list.count; k++) {
         int64_t index = first + pc_position(list, k);
         double *line = l->values + k * l->length;
@@ -204,8 +204,8 @@ static bool moments_by_norms(lines *l, const double *v, const pc_moments *out)
     }
     for (int64_t i = 0; i < X->n; i++)
         l->units[i] = 1;
-    return apply(l->design->ctx, X, true, 1, l->units, out->sum) &&
-           apply(l->design->ctx, X, true, 1, v, out->dot);
+    return pc_operator_apply(l->design->ctx, X, true, 1, l->units, out->sum) &&
+           pc_operator_apply(l->design->ctx, X, true, 1, v, out->dot);
 }
 
 /* An operator's block is all its columns. */
@@ -234,26 +234,40 @@ static void read_column(const pc_design *design, int64_t j, double *x)
     pc_operator_gather(design, &(pc_gather){0, design->n, 1, &j, (void *[]){x}});
 }
 
-static void correlate_range(const pc_design *design, int64_t first, int64_t count,
-                            const pc_probe *probe, double *out, int64_t out_step)
+void pc_correlate_by_product(const pc_design *design,
+                             bool (*adjoint)(const pc_design *, int64_t, const double *, double *),
+                             const pc_probe *probe, double *out)
 {
-    (void)first;
-    (void)out_step; /* it is p, if there are several vectors */
     double *packed = NULL;
     bool ok = NEW(design->ctx, packed, probe->count * design->n);
     for (int64_t t = 0; ok && t < probe->count; t++)
         COPY(packed + t * design->n, probe->weighted[t], design->n);
-    if (!ok || !apply(design->ctx, design->X, true, probe->count, packed, out))
-        CLEAR(out, probe->count * count);
+    if (!ok || !adjoint(design, probe->count, packed, out))
+        CLEAR(out, probe->count * design->p);
     for (int64_t t = 0; design->centred && t < probe->count; t++)
-        pc_axpy(count, -probe->sum[t], design->centre, out + t * count);
+        pc_axpy(design->p, -probe->sum[t], design->centre, out + t * design->p);
     free(packed);
+}
+
+static bool apply_adjoint(const pc_design *design, int64_t count, const double *in, double *out)
+{
+    return pc_operator_apply(design->ctx, design->X, true, count, in, out);
+}
+
+static void correlate_range(const pc_design *design, int64_t first, int64_t count,
+                            const pc_probe *probe, double *out, int64_t out_step)
+{
+    (void)first;
+    (void)count;
+    (void)out_step;
+    pc_correlate_by_product(design, apply_adjoint, probe, out);
 }
 
 const pc_storage *pc_operator_storage(void)
 {
     static const pc_storage storage = {
         moments,      read_column,   correlate_range,    pc_dense_pair_cost, pc_dense_select,
-        pc_dense_dot, pc_dense_axpy, pc_dense_correlate, pc_dense_add,       pc_dense_gram};
+        pc_dense_dot, pc_dense_axpy, pc_dense_correlate, pc_dense_add,       pc_dense_gram,
+        true};
     return &storage;
 }

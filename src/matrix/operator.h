@@ -5,6 +5,10 @@
 
 #include "matrix/dense.h"
 
+/* X or X' times `count` vectors that lie one after another, with the results checked. */
+bool pc_operator_apply(pauca_context *ctx, const pc_source *X, bool adjoint, int64_t count,
+                       const double *in, double *out);
+
 /* Tests the adjoint against the forward product. */
 bool pc_operator_check(pauca_context *ctx, const pc_source *X);
 

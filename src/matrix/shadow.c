@@ -15,13 +15,13 @@ static const double SAFETY = 1e-9;
 
 bool pc_shadow_suits(const pc_design *design)
 {
-    return !design->X->is_sparse && !design->X->is_operator && design->n >= 32 &&
+    return !design->X->is_sparse && !design->storage->takes_all_columns && design->n >= 32 &&
            design->n <= MOST_ROWS && design->p >= max_int(1024, design->n);
 }
 
 double pc_shadow_cost(const pc_design *design)
 {
-    return (0.012 * (double)design->n + 2) * (double)design->p;
+    return (0.012 * (double)design->n + 2) * (double)design->X->dense.cols;
 }
 
 typedef struct {
@@ -36,7 +36,8 @@ static void build_block(void *arg, int64_t task, void *scratch)
     const pc_design *design = job->design;
     pc_shadow *shadow = job->shadow;
     int64_t first = task * job->block;
-    pc_block X = pc_dense_columns(&design->X->dense, first, min_int(job->block, design->p - first));
+    pc_block X = pc_dense_columns(&design->X->dense, first,
+                                  min_int(job->block, design->X->dense.cols - first));
     double *step = shadow->step + first;
     double *error = shadow->error + first;
     double *inverse_step = scratch;
@@ -57,10 +58,11 @@ bool pc_shadow_build(pc_shadow *shadow, const pc_design *design)
     double since = pc_now();
     build_job job = {shadow, design, round_up(pc_design_block(design), PANEL_COLS)};
     shadow->quads = divide_up(design->n, 4);
+    int64_t p = design->X->dense.cols;
     int64_t panel_bytes = shadow->quads * PANEL_QUAD_BYTES;
-    bool ok = NEW(ctx, shadow->step, design->p) && NEW(ctx, shadow->error, design->p) &&
-              NEW(ctx, shadow->panels, divide_up(design->p, PANEL_COLS) * panel_bytes) &&
-              pc_parallel_for(ctx, divide_up(design->p, job.block), 2 * pc_design_cost(design),
+    bool ok = NEW(ctx, shadow->step, p) && NEW(ctx, shadow->error, p) &&
+              NEW(ctx, shadow->panels, divide_up(p, PANEL_COLS) * panel_bytes) &&
+              pc_parallel_for(ctx, divide_up(p, job.block), 2 * pc_design_cost(design),
                               (size_t)job.block * sizeof(double), build_block, &job);
     pc_charge(ctx, PHASE_SHADOW, since);
     return ok;
@@ -99,6 +101,7 @@ bool pc_shadow_round(const pc_design *design, const pc_probe *probe, pc_rounded_
             sum += whole - (LARGEST + DIGIT_LIMIT);
         }
         double unit = 1 / per_unit;
+        rounded->vectors[t].exact = v;
         rounded->vectors[t].high = high;
         rounded->vectors[t].low = low;
         rounded->vectors[t].unit = unit;
@@ -122,10 +125,18 @@ void pc_shadow_estimate(const pc_shadow *shadow, const pc_design *design, int64_
     double sum = rounded->vectors[t].sum;
     double norm = rounded->vectors[t].norm;
     double error = rounded->vectors[t].error;
+    int64_t stored = design->X->dense.cols;
+    int64_t count = min_int(PANEL_COLS, stored - first);
+    /* Identity columns need no estimate. */
+    for (int64_t k = max_int(count, 0); k < min_int(PANEL_COLS, design->p - first); k++) {
+        estimates[k] = design->scale[first + k] * rounded->vectors[t].exact[first + k - stored];
+        errors[k] = 0;
+    }
+    if (count <= 0)
+        return;
     double dots[PANEL_COLS];
     pc_kernel()->panel_dots(shadow->quads, shadow->panels + first * 4 * shadow->quads,
                             rounded->vectors[t].high, rounded->vectors[t].low, dots);
-    int64_t count = min_int(PANEL_COLS, design->p - first);
     for (int64_t k = 0; k < count; k++) {
         int64_t j = first + k;
         double below = design->low[j] - design->centre[j];

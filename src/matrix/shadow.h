@@ -26,6 +26,7 @@ double pc_shadow_cost(const pc_design *design);
 /* A probe's vectors, each rounded to unit * (DIGIT_BASE high + low). */
 typedef struct {
     struct {
+        const double *exact;
         const int8_t *high, *low;
         double unit, sum, norm, error;
     } vectors[MOST_PROBES];

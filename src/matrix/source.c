@@ -40,6 +40,19 @@ static bool check_sparse(pauca_context *ctx, const pauca_matrix *X)
     return true;
 }
 
+static bool check_convolution(pauca_context *ctx, const pauca_matrix *X)
+{
+    pc_convolution A;
+    if (!pc_read_convolution(ctx, X->convolution, &A))
+        return false;
+    int64_t points = pc_volume(A.stencil.shape);
+    if (X->rows != points || X->cols != points * A.stencil.filter_count)
+        return pc_fail(ctx, PAUCA_INVALID_OPTION, "X does not have the shape of its convolution");
+    /* Unlike a stored matrix, it may be vast although its description is small. */
+    return pc_check_memory(ctx, 14 * sizeof(double) * (double)X->cols, "this convolution, as X,",
+                           "convolutional coding needs far less");
+}
+
 bool pc_read_matrix(pauca_context *ctx, const pauca_matrix *given, pauca_matrix *X)
 {
     *X = (pauca_matrix){0};
@@ -47,13 +60,15 @@ bool pc_read_matrix(pauca_context *ctx, const pauca_matrix *given, pauca_matrix 
         return pc_fail(ctx, PAUCA_INVALID_OPTION, "X is NULL");
     if (!pc_read_sized(ctx, "X", given, X, sizeof *X))
         return false;
+    if (X->layout == PAUCA_CONVOLUTION)
+        return check_convolution(ctx, X);
     if (X->rows < 1 || X->cols < 1)
         return pc_fail(ctx, PAUCA_INVALID_DATA,
                        "X is %" PRId64 " x %" PRId64 ", but needs at least one row and one column",
                        X->rows, X->cols);
     if ((unsigned)X->type > PAUCA_INT8)
         return pc_fail(ctx, PAUCA_INVALID_OPTION, "X has the unknown type %d", (int)X->type);
-    if ((unsigned)X->layout > PAUCA_OPERATOR)
+    if ((unsigned)X->layout > PAUCA_CONVOLUTION)
         return pc_fail(ctx, PAUCA_INVALID_OPTION, "X has the unknown layout %d", (int)X->layout);
     if (X->layout == PAUCA_OPERATOR)
         return X->op || pc_fail(ctx, PAUCA_INVALID_OPTION, "X has no operator: it is NULL");
@@ -64,6 +79,8 @@ double pc_matrix_cost(const pauca_matrix *X)
 {
     if (X->layout == PAUCA_OPERATOR)
         return 0;
+    if (X->layout == PAUCA_CONVOLUTION)
+        return 10 * (double)X->cols;
     return is_sparse(X) ? (double)X->stored + 10 * (double)X->cols
                         : 0.15 * (double)X->rows * (double)X->cols;
 }
@@ -85,6 +102,10 @@ bool pc_source_open(pauca_context *ctx, const pauca_matrix *X, pc_source *source
     *source = (pc_source){.n = X->rows, .p = X->cols, .is_sparse = is_sparse(X), .name = "X"};
     if (X->layout == PAUCA_OPERATOR)
         return open_operator(ctx, X, source);
+    if (X->layout == PAUCA_CONVOLUTION) {
+        source->is_convolution = source->is_sparse = true;
+        return pc_read_convolution(ctx, X->convolution, &source->convolution);
+    }
     if (source->is_sparse)
         return pc_compress(ctx, X, &source->sparse);
     source->dense =
@@ -95,4 +116,5 @@ bool pc_source_open(pauca_context *ctx, const pauca_matrix *X, pc_source *source
 void pc_source_close(pc_source *source)
 {
     pc_compressed_free(&source->sparse);
+    free(source->impulse);
 }

@@ -3,31 +3,35 @@
 
 #include "core/numbers.h"
 
-/* In place of the range it gives 0 and the largest magnitude among the rows that have weight. */
+void pc_sparse_moments(const pc_csc *X, int64_t j, const double *w, const double *v,
+                       const pc_moments *out, int64_t to)
+{
+    double sum = 0;
+    double squares = 0;
+    double dot = 0;
+    double largest = 0;
+    for (int64_t k = X->starts[j]; k < X->starts[j + 1]; k++) {
+        double x = X->values[k];
+        double weighted = w ? w[X->indices[k]] * x : x;
+        sum += weighted;
+        squares += weighted * x;
+        dot += v[X->indices[k]] * x;
+        largest = max_real(largest, fabs(weighted));
+    }
+    out->low[to] = 0;
+    out->sum[to] = sum;
+    out->squares[to] = squares;
+    out->dot[to] = dot;
+    out->high[to] = largest;
+}
+
 static void moments(const pc_design *design, int64_t first, int64_t count, int64_t typical_row,
                     const double *w, const double *v, double *shift, const pc_moments *out)
 {
     (void)typical_row;
-    pc_csc X = design->X->sparse.csc;
-    for (int64_t j = 0; j < count; j++) {
-        double sum = 0;
-        double squares = 0;
-        double dot = 0;
-        double largest = 0;
-        for (int64_t k = X.starts[first + j]; k < X.starts[first + j + 1]; k++) {
-            double x = X.values[k];
-            double weighted = w ? w[X.indices[k]] * x : x;
-            sum += weighted;
-            squares += weighted * x;
-            dot += v[X.indices[k]] * x;
-            largest = max_real(largest, fabs(weighted));
-        }
-        shift[j] = out->low[j] = 0;
-        out->sum[j] = sum;
-        out->squares[j] = squares;
-        out->dot[j] = dot;
-        out->high[j] = largest;
-    }
+    CLEAR(shift, count);
+    for (int64_t j = 0; j < count; j++)
+        pc_sparse_moments(&design->X->sparse.csc, first + j, w, v, out, j);
 }
 
 static void read_column(const pc_design *design, int64_t j, double *x)
@@ -72,11 +76,24 @@ static double pair_cost(const pc_design *design)
     return pc_sparse_pair_cost((double)X->starts[X->cols] / (double)X->cols, X->rows);
 }
 
+static bool select_columns(pc_subset *subset)
+{
+    const pc_csc *X = &subset->design->X->sparse.csc;
+    return pc_sparse_pack(subset, X, subset->columns, (double)X->starts[X->cols] / (double)X->cols);
+}
+
 const pc_storage *pc_sparse_storage(void)
 {
-    static const pc_storage storage = {moments,        read_column,         correlate_range,
-                                       pair_cost,      pc_sparse_select,    pc_sparse_column_dot,
-                                       pc_sparse_axpy, pc_sparse_correlate, pc_sparse_add,
-                                       pc_sparse_gram};
+    static const pc_storage storage = {moments,
+                                       read_column,
+                                       correlate_range,
+                                       pair_cost,
+                                       select_columns,
+                                       pc_sparse_column_dot,
+                                       pc_sparse_axpy,
+                                       pc_sparse_correlate,
+                                       pc_sparse_add,
+                                       pc_sparse_gram,
+                                       false};
     return &storage;
 }

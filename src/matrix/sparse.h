@@ -1,4 +1,4 @@
-/* What the two files of the sparse storage share. */
+/* What the files of the sparse storage share, with each other and with convolutions. */
 #ifndef PAUCA_MATRIX_SPARSE_H
 #define PAUCA_MATRIX_SPARSE_H
 
@@ -19,7 +19,14 @@ static inline double pc_sparse_pair_cost(double entries, int64_t n)
     return 1 + entries * entries / (double)n;
 }
 
-bool pc_sparse_select(pc_subset *subset);
+/* Of column j, into element `to` of the moments, about a shift of 0. In place of the range it gives
+ * 0 and the largest magnitude among the rows that have weight. */
+void pc_sparse_moments(const pc_csc *X, int64_t j, const double *w, const double *v,
+                       const pc_moments *out, int64_t to);
+
+/* Selects. The subset's column k is column at[k] of X, or k if `at` is NULL. A typical column of
+ * the design has so many entries. */
+bool pc_sparse_pack(pc_subset *subset, const pc_csc *X, const int64_t *at, double typical);
 double pc_sparse_column_dot(pc_subset *subset, int64_t k, const double *r);
 void pc_sparse_axpy(pc_subset *subset, int64_t k, double a, double *r);
 bool pc_sparse_correlate(pc_subset *subset, pc_positions list, const double *R, int64_t count,

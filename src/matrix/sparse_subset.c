@@ -13,10 +13,18 @@ static const double *shifts_of(const pc_subset *subset)
     return subset->memory[SHIFTS].data;
 }
 
-static int64_t entries_of(const pc_design *design, int64_t j)
+typedef struct {
+    pc_subset *subset;
+    const pc_csc *X;
+    pc_positions at;
+} pack_job;
+
+static int64_t entries_of(const pack_job *job, int64_t c)
 {
-    const pc_csc *X = &design->X->sparse.csc;
-    if (pc_has_large_mean(design, j))
+    const pc_design *design = job->subset->design;
+    const pc_csc *X = job->X;
+    int64_t j = pc_position(job->at, c);
+    if (pc_has_large_mean(design, job->subset->columns[c]))
         return design->n;
     int64_t entries = X->starts[j + 1] - X->starts[j];
     for (int64_t k = X->starts[j]; design->rows && k < X->starts[j + 1]; k++)
@@ -24,11 +32,13 @@ static int64_t entries_of(const pc_design *design, int64_t j)
     return entries;
 }
 
-static void pack_column(pc_subset *subset, int64_t c)
+static void pack_column(const pack_job *job, int64_t c)
 {
+    pc_subset *subset = job->subset;
     const pc_design *design = subset->design;
-    pc_csc X = design->X->sparse.csc;
+    pc_csc X = *job->X;
     int64_t j = subset->columns[c];
+    int64_t from = pc_position(job->at, c);
     int32_t *indices = (int32_t *)subset->memory[INDICES].data + subset->packed.starts[c];
     double *values = (double *)subset->memory[VALUES].data + subset->packed.starts[c];
     int64_t entries = subset->packed.starts[c + 1] - subset->packed.starts[c];
@@ -39,7 +49,7 @@ static void pack_column(pc_subset *subset, int64_t c)
         indices[i] = (int32_t)i;
         values[i] = -centre;
     }
-    for (int64_t k = X.starts[j], next = 0; k < X.starts[j + 1]; k++) {
+    for (int64_t k = X.starts[from], next = 0; k < X.starts[from + 1]; k++) {
         int32_t i = design->rows ? design->position[X.indices[k]] : X.indices[k];
         if (i >= 0) {
             int64_t to = full ? i : next++;
@@ -62,34 +72,34 @@ static void pack_column(pc_subset *subset, int64_t c)
 static void pack_task(void *arg, int64_t task, void *scratch)
 {
     (void)scratch;
-    pc_subset *subset = arg;
-    for (int64_t c = task * TASK_COLS; c < min_int((task + 1) * TASK_COLS, subset->count); c++)
-        pack_column(subset, c);
+    const pack_job *job = arg;
+    for (int64_t c = task * TASK_COLS; c < min_int((task + 1) * TASK_COLS, job->at.count); c++)
+        pack_column(job, c);
 }
 
-bool pc_sparse_select(pc_subset *subset)
+bool pc_sparse_pack(pc_subset *subset, const pc_csc *X, const int64_t *at, double typical)
 {
     const pc_design *design = subset->design;
     pauca_context *ctx = design->ctx;
     int64_t count = subset->count;
+    pack_job job = {subset, X, {count, at}};
     int64_t *starts = pc_reserve(ctx, &subset->memory[STARTS], count + 1, sizeof *starts);
     if (!starts || !pc_reserve(ctx, &subset->memory[SHIFTS], count, sizeof(double)))
         return false;
     starts[0] = 0;
     for (int64_t c = 0; c < count; c++)
-        starts[c + 1] = starts[c] + entries_of(design, subset->columns[c]);
+        starts[c + 1] = starts[c] + entries_of(&job, c);
     subset->packed =
         (pc_csc){design->n, count, starts,
                  pc_reserve(ctx, &subset->memory[INDICES], starts[count], sizeof(int32_t)),
                  pc_reserve(ctx, &subset->memory[VALUES], starts[count], sizeof(double))};
-    const pc_csc *X = &design->X->sparse.csc;
-    double typical = count ? (double)starts[count] / (double)count
-                           : (double)X->starts[X->cols] / (double)X->cols;
+    if (count > 0)
+        typical = (double)starts[count] / (double)count;
     subset->column_cost = typical + 15;
     subset->pair_cost = pc_sparse_pair_cost(typical, design->n);
     return subset->packed.indices && subset->packed.values &&
            pc_parallel_for(ctx, divide_up(count, TASK_COLS),
-                           2 * subset->column_cost * (double)count, 0, pack_task, subset);
+                           2 * subset->column_cost * (double)count, 0, pack_task, &job);
 }
 
 /* s_k'root is n shift_k, and the whole vector has no part along root. */

@@ -59,11 +59,20 @@ typedef struct pc_storage {
     /* G[a * step + b] = z_a'z_b, for b >= first and a <= b, where G is zero. It may write the rest
      * of those columns. */
     bool (*gram)(pc_subset *subset, int64_t first, double *G, int64_t step);
+
+    bool takes_all_columns; /* at once, in moments and correlate_range */
 } pc_storage;
 
 const pc_storage *pc_dense_storage(void);
 const pc_storage *pc_sparse_storage(void);
 const pc_storage *pc_operator_storage(void);
+const pc_storage *pc_convolution_storage(void);
+const pc_storage *pc_augmented_storage(void);
+
+/* correlate_range for a storage that takes all columns, given its product with X'. */
+void pc_correlate_by_product(const pc_design *design,
+                             bool (*adjoint)(const pc_design *, int64_t, const double *, double *),
+                             const pc_probe *probe, double *out);
 
 static inline bool pc_subset_select(pc_subset *subset, const int64_t *columns, int64_t count)
 {

@@ -11,7 +11,7 @@ bool pc_read_pursuit(pc_pursuit_request *call, pauca_context *ctx, const pauca_m
     pauca_pursuit_options *o = &call->options;
     *request = (pc_request){.ctx = ctx, .X_name = "the matrix of atoms", .y_name = "the signal"};
     pauca_pursuit_options_init(o);
-    if (!pc_read_matrix(ctx, A, &request->X) ||
+    if (!pc_require_cpu(ctx, "a pursuit") || !pc_read_matrix(ctx, A, &request->X) ||
         !pc_read_sized(ctx, "options", options, o, sizeof *o) ||
         !pc_check_non_negative(ctx, "max_residual", o->max_residual) ||
         !pc_check_non_negative(ctx, "noise", o->noise) ||

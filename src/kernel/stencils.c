@@ -1,0 +1,161 @@
+/* Convolution tap by tap, which beats the FFT for small filters, and gains from zeros in x. */
+#include "kernel/vector.h"
+
+/* The filters and vectors whose sums stay in registers. */
+enum { FILTERS = 4, VECTORS = REGISTERS == 32 ? 4 : 3, RUN = VECTORS * LANES };
+
+/* How a filter lies on a larger array. */
+typedef struct {
+    int64_t planes, rows, taps, width; /* of the filter */
+    int64_t plane_step, row_step;      /* of the array */
+} team;
+
+INLINE team footprint_on(const pc_stencil *stencil, pc_extent array)
+{
+    const int64_t *taps = stencil->taps.along;
+    return (team){taps[0],       taps[1], taps[2], stencil->width, array.along[1] * array.along[2],
+                  array.along[2]};
+}
+
+INLINE void correlate_run(int filters, team f, const double *h, const double *y, int64_t length,
+                          double *out, int64_t out_step)
+{
+    int64_t filter_step = f.planes * f.rows * f.width;
+    vec sums[FILTERS][VECTORS] = {{{0}}};
+    for (int64_t plane = 0; plane < f.planes; plane++) {
+        for (int64_t row = 0; row < f.rows; row++, h += f.width) {
+            const double *line = y + plane * f.plane_step + row * f.row_step;
+            for (int64_t k = 0; k < f.taps; k++) {
+                UNROLLED for (int64_t v = 0; v < VECTORS; v++)
+                {
+                    vec values = load(line + k + v * LANES);
+                    UNROLLED for (int j = 0; j < filters; j++) sums[j][v] +=
+                        h[j * filter_step + k] * values;
+                }
+            }
+        }
+    }
+    UNROLLED for (int j = 0; j < filters; j++)
+    {
+        UNROLLED for (int64_t v = 0; v < VECTORS; v++)
+        {
+            if (v * LANES < length)
+                store_part(out + j * out_step + v * LANES, sums[j][v],
+                           min_int(LANES, length - v * LANES));
+        }
+    }
+}
+
+static void correlate_line(const pc_stencil *stencil, int64_t first, int64_t count, const double *y,
+                           int64_t length, double *out, int64_t out_step)
+{
+    team f = footprint_on(stencil, pc_padded(stencil));
+    for (int64_t j = 0, group = 0; j < count; j += group) {
+        const double *h = stencil->filters + (first + j) * pc_filter_step(stencil);
+        group = count - j >= FILTERS ? FILTERS : 1;
+        for (int64_t i = 0; i < length; i += RUN) {
+            if (group == FILTERS)
+                correlate_run(FILTERS, f, h, y + i, length - i, out + j * out_step + i, out_step);
+            else
+                correlate_run(1, f, h, y + i, length - i, out + j * out_step + i, out_step);
+        }
+    }
+}
+
+/* It touches nothing past the taps, which may be another thread's. */
+INLINE void stamp(team f, double a, const double *h, double *out)
+{
+    for (int64_t plane = 0; plane < f.planes; plane++) {
+        for (int64_t row = 0; row < f.rows; row++, h += f.width) {
+            double *line = out + plane * f.plane_step + row * f.row_step;
+            for (int64_t k = 0; k < f.taps; k += LANES) {
+                int64_t lanes = min_int(LANES, f.taps - k);
+                store_part(line + k, load_part(line + k, lanes) + a * load(h + k), lanes);
+            }
+        }
+    }
+}
+
+static void scatter_line(const pc_stencil *stencil, int64_t filter, const double *x, int64_t length,
+                         double *out)
+{
+    team f = footprint_on(stencil, pc_padded(stencil));
+    const double *h = stencil->filters + filter * pc_filter_step(stencil);
+    for (int64_t i = 0; i < length; i += LANES) {
+        unsigned live = nonzero_lanes(load_part(x + i, min_int(LANES, length - i)));
+        for (; live; live &= live - 1)
+            stamp(f, x[i + __builtin_ctz(live)], h, out + i + __builtin_ctz(live));
+    }
+}
+
+/* What tile_body.h asks for. A patch is this thread's own, so whole vectors may be written. */
+
+enum { TEAM_SIZE = 1 };
+
+#define member(crew) 0
+#define meet() ((void)0)
+#define team_sum(value) (value)
+
+#define OVER_FOOTPRINT(f, h, offset)                                                               \
+    for (int64_t plane = 0; plane < (f).planes; plane++)                                           \
+        for (int64_t row = 0; row < (f).rows; row++)                                               \
+            for (int64_t k = 0, offset = plane * (f).plane_step + row * (f).row_step;              \
+                 k < (f).width; k += LANES, (offset) += LANES, (h) += LANES)
+
+INLINE void copy_run(team f, double *to, const double *from, int64_t length)
+{
+    (void)f;
+    for (int64_t i = 0; i < length; i += LANES) {
+        int64_t lanes = min_int(LANES, length - i);
+        store_part(to + i, load_part(from + i, lanes), lanes);
+    }
+}
+
+INLINE double footprint_dot(team f, const double *h, const double *r)
+{
+    /* Two sums in turn halve the chain of dependent additions. */
+    vec sum = splat(0);
+    vec other = splat(0);
+    OVER_FOOTPRINT(f, h, i)
+    {
+        vec next = other + load(h) * load(r + i);
+        other = sum;
+        sum = next;
+    }
+    return sum_lanes(sum + other);
+}
+
+INLINE double footprint_norm(team f, const double *h, const double *seen)
+{
+    vec sum = splat(0);
+    OVER_FOOTPRINT(f, h, i)
+    sum += load(h) * load(h) * load(seen + i);
+    return sum_lanes(sum);
+}
+
+INLINE void footprint_add(team f, double a, const double *h, const double *seen, double *r)
+{
+    OVER_FOOTPRINT(f, h, i)
+    store(r + i, load(r + i) + a * (seen ? load(h) * load(seen + i) : load(h)));
+}
+
+#include "kernel/tile_body.h"
+
+static bool descend_tile(const pc_tiling *given, int64_t index, double *room)
+{
+    const pc_tiling tiling = *given; /* which the stores cannot alias */
+    team f = footprint_on(&tiling.stencil, tiling.patch);
+    /* The commonest filters get a loop without the planes, and with its width known. */
+    if (f.planes == 1 && f.width == 8)
+        return visit_tile((team){1, f.rows, f.taps, 8, 0, f.row_step}, &tiling, index, room);
+    if (f.planes == 1 && f.width == 16)
+        return visit_tile((team){1, f.rows, f.taps, 16, 0, f.row_step}, &tiling, index, room);
+    return visit_tile(f, &tiling, index, room);
+}
+
+void FOR_ISA(pc_add_stencils)(pc_kernels *table)
+{
+    table->correlate_line = correlate_line;
+    table->scatter_line = scatter_line;
+    table->descend_tile = descend_tile;
+}

@@ -1,0 +1,189 @@
+/* ADMM on the dual, with penalty rho and a metric M that is at least AA':
+ *
+ *     y += (I + rho M)^-1 (b - y - A(2x - x before)),      x = prox(x + rho A'y).
+ *
+ * DL-ADMM takes M = AA'. Scaled FFTLasso takes kappa times the nearest circulant, and raises kappa
+ * whenever a step shows it to be too small. FFTLasso as published is DL-ADMM on a lifted A. PL-ADMM
+ * reaches the same A'y through the factor of I + rho A'A. */
+#include "splitting/split.h"
+
+enum { MOST_RHO_CHANGES = 20, MOST_FACTOR = 20000 };
+
+static bool choose_metric(const pc_split *s, pc_metric_kind *kind)
+{
+    pc_solver solver = s->problem.solver;
+    if (s->problem.A->circulant || solver == SOLVER_FFT) {
+        *kind = s->problem.A->circulant ? METRIC_CIRCULANT : METRIC_NEAREST;
+        return true;
+    }
+    /* The iterates are the same, so a form gives way where its factor would be far the larger. */
+    bool primal = solver == SOLVER_PL_ADMM ? s->cols <= 2 * s->rows : 2 * s->cols < s->rows;
+    if ((primal ? s->cols : s->rows) > MOST_FACTOR)
+        primal = s->cols < s->rows;
+    *kind = primal ? METRIC_COLUMNS : METRIC_ROWS;
+    long long size = primal ? s->cols : s->rows;
+    const char *remedy = "'fft' and 'fista' need no factor";
+    if (size > MOST_FACTOR)
+        return pc_fail(s->backend->ctx, PAUCA_INVALID_OPTION,
+                       "solver '%s' does not support more than %d rows and columns%s: it would "
+                       "factorise a %lld x %lld matrix. %s",
+                       pc_solver_name(solver), MOST_FACTOR,
+                       s->problem.A->stored
+                           ? ""
+                           : ", except in a circular convolution with no mask or weights",
+                       size, size, remedy);
+    return pc_check_memory(s->backend->ctx, 20 * (double)size * (double)size, "ADMM's factor",
+                           remedy);
+}
+
+bool pc_admm_init(pc_split *s, int64_t capacity)
+{
+    pc_metric_kind kind = METRIC_ROWS;
+    if (!choose_metric(s, &kind))
+        return false;
+    s->fixed_rho = s->problem.solver == SOLVER_FFT_LIFTED;
+    s->dy = pc_vector(s->backend, capacity * s->rows, NULL);
+    if (kind == METRIC_NEAREST || kind == METRIC_COLUMNS)
+        s->dg = pc_vector(s->backend, capacity * s->cols, NULL);
+    if (kind == METRIC_COLUMNS) {
+        s->change = pc_vector(s->backend, capacity * s->cols, NULL);
+        s->z = pc_vector(s->backend, capacity * s->cols, NULL);
+        s->correlations = pc_vector(s->backend, capacity * s->cols, NULL);
+    }
+    return pc_backend_ok(s->backend) && pc_metric_init(&s->metric, s->problem.A, kind, capacity);
+}
+
+/* It grows as the root of how far the penalty is below the one that would keep x where it is. */
+static double starting_rho(const pc_split *s)
+{
+    double logs = 0;
+    for (int64_t t = 0; t < s->count; t++)
+        logs += log(min_real(max_real(s->signals[t].overshoot, 1), s->problem.ridges ? 1e4 : 1e8));
+    double rho = 0.25 * exp(0.5 * logs / (double)s->count) / s->problem.squared_norm;
+    return s->problem.solver == SOLVER_FFT_LIFTED ? rho / sqrt((double)s->rows) : rho;
+}
+
+void pc_admm_start(pc_split *s, bool warm)
+{
+    pc_linear *A = s->problem.A;
+    if (s->rho == 0 || (!warm && !s->fixed_rho))
+        s->rho = starting_rho(s);
+    s->last_rho = s->rho;
+    s->rho_changes = s->rho_changed_at = s->kappa_changed_at = 0;
+    pc_split_map(s, s->rows,
+                 (pc_map){MAP_COMBINE, .out = s->y, .in = {s->b, s->u}, .s = {warm, -warm}});
+    if (s->z) {
+        A->adjoint(A, s->count, s->b, s->correlations);
+        A->adjoint(A, s->count, s->y, s->z);
+    }
+}
+
+/* With (I + rho M) dy = q, the metric's claim rho dy'M dy is dy'q - |dy|^2. It must cover
+ * rho |A'dy|^2. Returns whether it did, and raises kappa if not. */
+static bool metric_covers_step(pc_split *s)
+{
+    pc_split_map(s, s->rows,
+                 (pc_map){MAP_SUMMARISE, .in = {s->dy, s->q}, .sums = pc_sum_slot(s, 0)});
+    pc_split_map(s, s->cols, (pc_map){MAP_SUMMARISE, .in = {s->dg}, .sums = pc_sum_slot(s, 1)});
+    pc_fetch_sums(s, 2);
+    double shortfall = 1;
+    for (int64_t t = 0; t < s->count; t++) {
+        double squares = s->fetched[SUM_SQUARES * s->count + t];
+        double claim = s->fetched[SUM_PRODUCT * s->count + t] - (1 - 1e-12) * squares;
+        double need = s->rho * s->fetched[(SUMS + SUM_SQUARES) * s->count + t];
+        if (need > claim && squares > 1e-200)
+            shortfall = max_real(shortfall, need / max_real(claim, need / 16));
+    }
+    if (shortfall == 1 || s->metric.kappa > 1e12)
+        return true;
+    s->metric.kappa *= 1.1 * shortfall;
+    s->kappa_changed_at = s->iteration;
+    return false;
+}
+
+/* A test needs the last g, which a check overwrites. It waits for a device, so there it is rare
+ * once kappa has settled. */
+static bool tests_metric(const pc_split *s)
+{
+    int64_t since_check = (s->iteration - 1) % CHECK_EVERY;
+    return s->metric.kind == METRIC_NEAREST && !s->metric.trusted &&
+           (!s->backend->is_device || since_check == CHECK_EVERY / 2 ||
+            s->iteration <= s->kappa_changed_at + CHECK_EVERY) &&
+           (since_check > 0 || s->iteration == 1);
+}
+
+static void dual_step(pc_split *s)
+{
+    pc_linear *A = s->problem.A;
+    double theta = s->rho / s->last_rho;
+    bool testing = tests_metric(s);
+    pc_split_map(s, s->rows,
+                 (pc_map){MAP_COMBINE, .out = s->q, .in = {s->b, s->y, s->u, s->u_before},
+                          .s = {1, -1, -1 - theta, theta}});
+    do {
+        pc_metric_solve(&s->metric, s->rho, s->count, s->q, s->dy);
+        if (testing)
+            A->adjoint(A, s->count, s->dy, s->dg);
+    } while (testing && !metric_covers_step(s));
+    pc_split_map(s, s->rows, (pc_map){MAP_COMBINE, .out = s->y, .in = {s->y, s->dy}, .s = {1, 1}});
+    if (testing && s->iteration > 1)
+        pc_split_map(s, s->cols,
+                     (pc_map){MAP_COMBINE, .out = s->g, .in = {s->g, s->dg}, .s = {1, 1}});
+    else
+        A->adjoint(A, s->count, s->y, s->g);
+    pc_proximal_step(s, s->rho);
+    pc_update_fit(s);
+}
+
+/* With v = (I + rho A'A)^-1 (x + rho (A'b - z)), the dual point is b - A v. Between checks this
+ * needs no product with A. */
+static void primal_step(pc_split *s)
+{
+    pc_linear *A = s->problem.A;
+    double *v = s->dg;
+    double rho = s->rho;
+    pc_split_map(s, s->cols,
+                 (pc_map){MAP_COMBINE, .out = s->g, .in = {s->x, s->correlations, s->z},
+                          .s = {1, rho, -rho}});
+    pc_metric_solve(&s->metric, rho, s->count, s->g, v);
+    pc_split_map(
+        s, s->cols,
+        (pc_map){MAP_COMBINE, .out = s->g, .in = {v, s->x, s->z}, .s = {1 / rho, -1 / rho, 1}});
+    pc_proximal_step(s, rho);
+    pc_split_map(s, s->cols,
+                 (pc_map){MAP_COMBINE, .out = s->z, .in = {s->g, s->change}, .s = {1, -1 / rho}});
+    if (!s->checking)
+        return;
+    pc_update_fit(s);
+    A->forward(A, s->count, v, s->y);
+    pc_split_map(s, s->rows, (pc_map){MAP_COMBINE, .out = s->y, .in = {s->b, s->y}, .s = {1, -1}});
+}
+
+/* Keeps the two residuals, each relative to its own scale, within sight of each other. A penalty
+ * that never stopped changing could freeze the iterates short of the optimum. */
+static void balance(pc_split *s)
+{
+    pc_split_map(s, s->rows, (pc_map){MAP_SUMMARISE, .in = {s->y}, .sums = pc_sum_slot(s, 1)});
+    pc_split_map(s, s->rows,
+                 (pc_map){MAP_COMBINE, .in = {s->b, s->u, s->y}, .s = {1, -1, -1},
+                          .sums = pc_sum_slot(s, 2)});
+    pc_fetch_sums(s, 3);
+    double moved = sqrt(pc_fetched_total(s, 0, SUM_SQUARES) * pc_fetched_total(s, 1, SUM_SQUARES));
+    double missed =
+        s->rho * sqrt(pc_fetched_total(s, 0, SUM_GRADIENT) * pc_fetched_total(s, 2, SUM_SQUARES));
+    double factor = moved > 3 * missed ? 2 : (missed > 30 * moved ? 0.5 : 1);
+    if (factor != 1) {
+        s->rho *= factor;
+        s->rho_changes++;
+        s->rho_changed_at = s->iteration;
+    }
+}
+
+void pc_admm_step(pc_split *s)
+{
+    (s->metric.kind == METRIC_COLUMNS ? primal_step : dual_step)(s);
+    s->last_rho = s->rho;
+    if (s->checking && !s->fixed_rho && s->rho_changes < MOST_RHO_CHANGES &&
+        s->iteration - s->rho_changed_at >= s->metric.iterations_per_change)
+        balance(s);
+}

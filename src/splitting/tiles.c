@@ -1,0 +1,251 @@
+#include "splitting/tiles.h"
+
+#include "core/threads.h"
+
+/* Two patches fit in a processor's second cache, and in the shared memory of any CUDA device. */
+enum { MOST_PATCH = 3600, MOST_PASSES = 1000 };
+
+#ifndef TILE_POINTS
+#define TILE_POINTS 64
+#endif
+#ifndef NEARLY
+#define NEARLY 0.97
+#endif
+#ifndef ROUND_GAIN
+#define ROUND_GAIN 0.1
+#endif
+
+pc_certificate pc_certify_coding(const pc_coding *coding, const double *r, double size, double unit,
+                                 double *strongest, double *pull)
+{
+    pc_bank *bank = coding->bank;
+    pc_backend *backend = bank->linear.backend;
+    int64_t points = bank->linear.rows;
+    double *sums = strongest + 2 * points;
+    double fetched[2][SUMS] = {{0}};
+    pc_bank_strongest(bank, r, coding->positive, strongest, strongest + points);
+    PC_RUN(backend, map, &(pc_map){MAP_SUMMARISE, points, 1, .in = {r, coding->b}, .sums = sums});
+    PC_RUN(backend, map,
+           &(pc_map){MAP_SUMMARISE, points, 1, .in = {strongest}, .sums = sums + SUMS});
+    pc_copy(backend, fetched[0], sums, 2 * SUMS);
+    int64_t taps = pc_volume(bank->stencil.taps);
+    size /= unit;
+    double floor = pc_rounding_floor(taps, size * (double)taps / (double)points);
+    double squares = fetched[0][SUM_SQUARES];
+    *pull = fetched[1][SUM_LARGEST] * unit;
+    /* x'A'r is (b - r)'r. */
+    return pc_certify_totals((pc_totals){squares, coding->level * size,
+                                         fetched[0][SUM_PRODUCT] - squares, size,
+                                         (*pull - floor) / coding->level, INFINITY},
+                             floor);
+}
+
+/* Tiles of about TILE_POINTS, or wider if the filters are. Around a circle their number is even. */
+static void lay_tiles(pc_tiling *t)
+{
+    const pc_stencil *s = &t->stencil;
+    int dims = 1 + (s->shape.along[0] > 1) + (s->shape.along[1] > 1);
+    int64_t side = lround(pow(TILE_POINTS, 1.0 / dims));
+    for (int axis = 0; axis < AXES; axis++) {
+        int64_t points = s->shape.along[axis];
+        int64_t reach = s->taps.along[axis] - 1;
+        int64_t count = max_int(points / max_int(side, reach), 1);
+        if (s->wraps && reach > 0)
+            count = max_int(count - count % 2, 2);
+        t->tiles.along[axis] = count;
+        t->patch.along[axis] = divide_up(points, count) + (axis == AXES - 1 ? s->width - 1 : reach);
+    }
+}
+
+const char *pc_tiles_obstacle(const pc_convolution *A)
+{
+    pc_tiling t = {.stencil = A->stencil};
+    for (int axis = 0; axis < AXES; axis++)
+        if (t.stencil.wraps && 2 * (t.stencil.taps.along[axis] - 1) > t.stencil.shape.along[axis])
+            return "circular filters that span more than half the signal";
+    lay_tiles(&t);
+    return pc_volume(t.patch) > MOST_PATCH ? "filters this large" : NULL;
+}
+
+typedef struct {
+    pc_backend *backend;
+    pc_tiling tiling;
+    int64_t count;        /* of tiles */
+    int64_t *starts;      /* on the host */
+    int64_t *next_starts; /* in the back end */
+    pc_entry *next_entries;
+    int64_t room, next_room;
+    uint8_t *due;      /* on the host */
+    double *strongest; /* as pc_certify_coding leaves it */
+} descent;
+
+static bool descent_init(descent *d, const pc_coding *coding, const double *inverses)
+{
+    const pc_bank *bank = coding->bank;
+    pc_backend *backend = d->backend = bank->linear.backend;
+    pc_tiling *t = &d->tiling;
+    *t = (pc_tiling){.stencil = bank->stencil,
+                     .mask = bank->mask,
+                     .positive = coding->positive,
+                     .penalty = coding->level};
+    lay_tiles(t);
+    d->count = pc_volume(t->tiles);
+    t->inverses = pc_vector(backend, t->stencil.filter_count, inverses);
+    t->residual = pc_vector(backend, bank->linear.rows, coding->b);
+    t->starts = pc_backend_array(backend, d->count + 1, sizeof *t->starts, NULL);
+    t->entries = pc_backend_array(backend, 1, sizeof *t->entries, NULL);
+    t->due = pc_backend_array(backend, d->count, 1, NULL);
+    t->sizes = pc_vector(backend, d->count, NULL);
+    d->next_starts = pc_backend_array(backend, d->count + 1, sizeof *t->starts, NULL);
+    d->strongest = pc_vector(backend, 2 * (bank->linear.rows + SUMS), NULL);
+    return pc_backend_ok(backend) && NEW_ZEROS(backend->ctx, d->starts, d->count + 1) &&
+           NEW(backend->ctx, d->due, d->count);
+}
+
+static double size_of_x(const descent *d)
+{
+    double sums[SUMS] = {0};
+    PC_RUN(d->backend, map,
+           &(pc_map){MAP_SUMMARISE, d->count, 1, .in = {d->tiling.sizes}, .sums = d->strongest});
+    pc_copy(d->backend, sums, d->strongest, SUMS);
+    return sums[SUM_SIZE];
+}
+
+static void renew(descent *d)
+{
+    pc_backend *backend = d->backend;
+    pc_tiling *t = &d->tiling;
+    size_t bytes = (size_t)(d->count + 1) * sizeof *d->starts;
+    pc_renewal renewal = {d->strongest, d->strongest + pc_volume(t->stencil.shape),
+                          NEARLY * t->penalty, d->next_starts, NULL};
+    PC_RUN(backend, renew, t, &renewal);
+    PC_RUN(backend, copy, d->starts, d->next_starts, bytes);
+    int64_t total = 0;
+    for (int64_t k = 0; k < d->count; k++) {
+        int64_t entries = d->starts[k];
+        d->starts[k] = total;
+        d->due[k] = entries > 0;
+        total += entries;
+    }
+    d->starts[d->count] = total;
+    if (total >= d->next_room) {
+        pc_backend_release(backend, d->next_entries);
+        d->next_room = total + total / 8 + 1;
+        d->next_entries = pc_backend_array(backend, d->next_room, sizeof(pc_entry), NULL);
+    }
+    renewal.entries = d->next_entries;
+    PC_RUN(backend, copy, d->next_starts, d->starts, bytes);
+    PC_RUN(backend, copy, t->due, d->due, (size_t)d->count);
+    PC_RUN(backend, renew, t, &renewal);
+
+    descent old = *d;
+    t->starts = old.next_starts;
+    t->entries = old.next_entries;
+    d->room = old.next_room;
+    d->next_starts = old.tiling.starts;
+    d->next_entries = old.tiling.entries;
+    d->next_room = old.room;
+}
+
+/* Until every tile rests. Returns the number of passes. */
+static int64_t settle(descent *d, int64_t most)
+{
+    int64_t between_looks = d->backend->is_device ? 8 : 1;
+    int64_t passes = 0;
+    while (passes < most && pc_alive(d->backend->ctx)) {
+        for (int colour = 0; colour < COLOURS; colour++)
+            if (pc_volume(pc_tiles_of_colour(&d->tiling, colour)) > 0)
+                PC_RUN(d->backend, descend, &d->tiling, colour);
+        if (++passes % between_looks > 0)
+            continue;
+        PC_RUN(d->backend, copy, d->due, d->tiling.due, (size_t)d->count);
+        if (!memchr(d->due, 1, (size_t)d->count))
+            break;
+    }
+    return passes;
+}
+
+typedef struct {
+    const descent *d;
+    const pc_entry *entries;
+    double unit;
+    double *x;
+} output_job;
+
+enum { TASK_TILES = 64, TASK_ZEROS = 1 << 18 };
+
+static void clear_output(void *arg, int64_t task, void *scratch)
+{
+    (void)scratch;
+    const output_job *job = arg;
+    const pc_stencil *s = &job->d->tiling.stencil;
+    int64_t first = task * TASK_ZEROS;
+    CLEAR(job->x + first, min_int(TASK_ZEROS, s->filter_count * pc_volume(s->shape) - first));
+}
+
+static void write_tiles(void *arg, int64_t task, void *scratch)
+{
+    (void)scratch;
+    const output_job *job = arg;
+    const descent *d = job->d;
+    int64_t points = pc_volume(d->tiling.stencil.shape);
+    for (int64_t k = task * TASK_TILES; k < min_int((task + 1) * TASK_TILES, d->count); k++) {
+        pc_tile tile = pc_tile_at(&d->tiling, k);
+        for (const pc_entry *e = job->entries + d->starts[k]; e < job->entries + d->starts[k + 1];
+             e++)
+            job->x[e->filter * points + pc_tile_point(&d->tiling, &tile, e->at)] = e->x * job->unit;
+    }
+}
+
+static void write_output(const descent *d, double unit, double *x)
+{
+    pauca_context *ctx = d->backend->ctx;
+    int64_t total = d->starts[d->count];
+    int64_t length = d->tiling.stencil.filter_count * pc_volume(d->tiling.stencil.shape);
+    pc_entry *entries = NULL;
+    if (!pc_backend_ok(d->backend) || !NEW(ctx, entries, total))
+        return;
+    PC_RUN(d->backend, copy, entries, d->tiling.entries, (size_t)total * sizeof *entries);
+    output_job job = {d, entries, unit, x};
+    if (pc_parallel_for(ctx, divide_up(length, TASK_ZEROS), (double)length, 0, clear_output, &job))
+        pc_parallel_for(ctx, divide_up(d->count, TASK_TILES), 20 * (double)total, 0, write_tiles,
+                        &job);
+    free(entries);
+}
+
+bool pc_descend_tiles(const pc_coding *coding, const double *inverses, pc_stopping rule,
+                      double unit, double *x, pc_watch *watch)
+{
+    descent d = {0};
+    pauca_context *ctx = coding->bank->linear.backend->ctx;
+    double caution = 0.5;
+    bool ok = descent_init(&d, coding, inverses);
+    for (int64_t passes = 0; ok;) {
+        double since = pc_now();
+        double pull = 0;
+        double gap_before = passes ? watch->certificate.gap : INFINITY;
+        pc_certificate c =
+            pc_certify_coding(coding, d.tiling.residual, size_of_x(&d), 1, d.strongest, &pull);
+        bool done = pc_should_stop(watch, rule, passes, c);
+        since = pc_charge(ctx, PHASE_SWEEP, since);
+        if (!pc_show_progress(ctx, watch) || done)
+            break;
+        /* The gap is about as large, relatively, as the worst violation. A round need not remove
+         * all of that, since it will bring new columns in. */
+        double error = max_real(pull / coding->level - 1, c.gap / c.objective);
+        if (ROUND_GAIN * error < caution * rule.tol && c.gap > 0.5 * gap_before)
+            caution *= 0.5;
+        d.tiling.patience = max_real(
+            coding->level * max_real(ROUND_GAIN * error, caution * rule.tol), 0.1 * c.floor);
+        renew(&d);
+        since = pc_charge(ctx, PHASE_SELECT, since);
+        passes += settle(&d, min_int(MOST_PASSES, pc_iteration_limit(rule) - passes));
+        pc_charge(ctx, PHASE_DESCENT, since);
+        ok = pc_backend_ok(d.backend);
+    }
+    if (ok)
+        write_output(&d, unit, x);
+    free(d.starts);
+    free(d.due);
+    return pc_backend_ok(d.backend);
+}
