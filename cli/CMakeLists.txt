@@ -6,14 +6,25 @@ add_executable(pauca_cli
   labels.c
   library.c
   model.c
+  namesakes.c
   settings.c
   base/json.c
   base/memory.c
   base/messages.c
   base/number_text.cpp
   base/options.c
+  base/output.c
   base/text.c
   base/text_index.c
+  classify/arguments.c
+  classify/command.c
+  classify/print.c
+  classify/samples.c
+  deconvolve/arguments.c
+  deconvolve/command.c
+  deconvolve/inputs.c
+  deconvolve/print.c
+  deconvolve/shape.c
   encode/arguments.c
   encode/columns.c
   encode/command.c
@@ -31,10 +42,13 @@ add_executable(pauca_cli
   read/cells.c
   read/chunks.c
   read/faults.c
+  read/gaps.c
+  read/header.c
   read/layout.c
   read/records.c
   read/row.c
   read/sample.c
+  read/separator.c
   read/source.c
   read/table.c)
 set_target_properties(pauca_cli PROPERTIES

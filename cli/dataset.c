@@ -57,7 +57,7 @@ static exit_status assign_roles(assignment *plan, const dataset_request *request
     exit_status status = STATUS_OK;
     if (request->target)
         status = claim(plan, TARGET, span_of(request->target), ROLE_NUMBERS, &plan->target);
-    if (plan->target >= 0 && !file->layout.numeric[plan->target])
+    if (plan->target >= 0 && (request->classify || !file->layout.numeric[plan->target]))
         file->roles[plan->target] = ROLE_LABELS;
     if (!status && request->weights)
         status = claim(plan, WEIGHTS, span_of(request->weights), ROLE_WEIGHTS, &plan->weights);
@@ -78,8 +78,7 @@ static exit_status assign_roles(assignment *plan, const dataset_request *request
 static void describe_predictors(dataset *data, const assignment *plan, bool any_kept)
 {
     const table *file = &data->file;
-    data->X =
-        pauca_dense(file->rows, file->matrix_columns, PAUCA_ROW_MAJOR, PAUCA_FLOAT64, file->matrix);
+    data->X = table_matrix(file);
     data->names = allocate(data->X.cols, sizeof *data->names);
     if (any_kept)
         data->penalty_factor = allocate(data->X.cols, sizeof *data->penalty_factor);
@@ -98,7 +97,7 @@ static bool first_predictor_counts_rows(const table *file)
     for (int64_t row = 1; row < file->rows; row++)
         if (file->matrix[row * file->matrix_columns] != first + (double)row)
             return false;
-    return file->rows > 2 && (first == 0 || first == 1);
+    return file->rows > 2 && file->layout.columns > 1 && (first == 0 || first == 1);
 }
 
 /* Says what became of columns that the user may not think of as data. */
@@ -118,16 +117,32 @@ static void mention_row_names(const dataset *data, const assignment *plan)
                 file->input.name, text_excerpt(data->names[0]).text, file->options.ignore_option);
 }
 
-static exit_status describe_target(dataset *data, int64_t column)
+static exit_status describe_target(dataset *data, int64_t column, bool classify)
 {
     table_column *target = &data->file.columns[column];
+    data->target_name = target->name;
+    if (classify) {
+        labels_code(&data->labels, target->labels, data->file.rows);
+        labels_sort(&data->labels, data->file.rows);
+        return STATUS_OK;
+    }
     if (!target->labels)
         data->classes = classes_of_numbers(target->numbers, data->file.rows);
     else if (code_classes(&data->file, column, &data->classes, &data->label_storage))
         return STATUS_BAD_DATA;
     data->y = target->numbers;
-    data->target_name = target->name;
     return STATUS_OK;
+}
+
+static exit_status describe_weights(dataset *data, int64_t column)
+{
+    const table_column *weights = &data->file.columns[column];
+    data->weights = weights->numbers;
+    for (int64_t row = 0; row < data->file.rows; row++)
+        if (data->weights[row] > 0)
+            return STATUS_OK;
+    return data_error("%s: every weight in the column %s is zero", data->file.input.name,
+                      text_excerpt(weights->name).text);
 }
 
 static exit_status load(dataset *data, assignment *plan, const dataset_request *request)
@@ -137,14 +152,14 @@ static exit_status load(dataset *data, assignment *plan, const dataset_request *
     if (!status)
         status = table_read(file);
     if (!status && plan->target >= 0)
-        status = describe_target(data, plan->target);
+        status = describe_target(data, plan->target, request->classify);
+    if (!status && plan->weights >= 0)
+        status = describe_weights(data, plan->weights);
     if (status)
         return status;
 
-    if (plan->weights >= 0)
-        data->weights = file->columns[plan->weights].numbers;
     if (plan->groups >= 0)
-        data->groups = code_groups(file->columns[plan->groups].labels, file->rows);
+        labels_code(&data->groups, file->columns[plan->groups].labels, file->rows);
     describe_predictors(data, plan, request->keep.count > 0);
     mention_row_names(data, plan);
     table_release_text(file);
@@ -170,7 +185,8 @@ void dataset_destroy(dataset *data)
 {
     free(data->label_storage);
     free(data->penalty_factor);
-    free(data->groups);
+    labels_destroy(&data->groups);
+    labels_destroy(&data->labels);
     free(data->names);
     table_close(&data->file);
 }

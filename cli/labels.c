@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "base/number_text.h"
 
 two_classes classes_of_numbers(const double *y, int64_t rows)
 {
@@ -52,25 +53,71 @@ exit_status code_classes(table *file, int64_t column, two_classes *classes, char
     return STATUS_OK;
 }
 
-/* The label without a fraction of zeros, which a spreadsheet or a data frame may have added. */
-static span without_zero_fraction(span label)
+/* A whole number loses the sign, fraction or exponent that a spreadsheet or a data frame may have
+ * added. Other numbers stay as they are, since the codes 1.1 and 1.10, or 07 and 7, may differ. */
+static span plain_spelling(span label, char digits[LONGEST_FORMATTED + 1])
 {
-    const char *end = label.end;
-    while (end > label.begin && end[-1] == '0')
-        end--;
-    if (end > label.begin + 1 && (end[-1] == '.' || end[-1] == ',') &&
-        cell_read(label).kind == CELL_NUMBER && is_digit(end[-2]))
-        label.end = end - 1;
-    return label;
+    const double exact_limit = 1e15;
+    cell_value cell = cell_read(label);
+    if (cell.kind != CELL_NUMBER || cell.value != floor(cell.value) ||
+        fabs(cell.value) >= exact_limit || (cell.mark == MARK_NONE && *label.begin != '+'))
+        return label;
+    snprintf(digits, LONGEST_FORMATTED + 1, "%.0f", cell.value + 0.0);
+    return span_of(digits);
 }
 
-int64_t *code_groups(const field *labels, int64_t rows)
+static int64_t code_of(coded_labels *labels, field label)
 {
-    int64_t *codes = allocate(rows, sizeof *codes);
-    text_index seen = {0};
+    char digits[LONGEST_FORMATTED + 1];
+    label.text = plain_spelling(label.text, digits);
+    char *copy = allocate((int64_t)span_length(label.text), 1);
+    span name = field_unescape(label, copy);
+    int64_t code = text_index_add(&labels->index, name, labels->count)->value;
+    if (code == labels->count)
+        labels->names[labels->count++] = name;
+    else
+        free(copy);
+    return code;
+}
+
+void labels_code(coded_labels *labels, const field *fields, int64_t rows)
+{
+    labels->codes = allocate(rows, sizeof *labels->codes);
+    labels->names = allocate(rows, sizeof *labels->names);
     for (int64_t row = 0; row < rows; row++)
-        codes[row] =
-            text_index_add(&seen, without_zero_fraction(labels[row].text), seen.count)->value;
-    text_index_destroy(&seen);
-    return codes;
+        labels->codes[row] = code_of(labels, fields[row]);
+}
+
+static int compare_labels(const void *first, const void *second)
+{
+    span a = *(const span *)first, b = *(const span *)second;
+    cell_value x = cell_read(a), y = cell_read(b);
+    if ((x.kind == CELL_NUMBER) != (y.kind == CELL_NUMBER))
+        return x.kind == CELL_NUMBER ? -1 : 1;
+    if (x.kind == CELL_NUMBER && x.value != y.value)
+        return x.value < y.value ? -1 : 1;
+    return text_compare_caseless(a, b);
+}
+
+void labels_sort(coded_labels *labels, int64_t rows)
+{
+    qsort(labels->names, (size_t)labels->count, sizeof *labels->names, compare_labels);
+    int64_t *new_codes = allocate(labels->count, sizeof *new_codes);
+    for (int64_t code = 0; code < labels->count; code++) {
+        text_entry *entry = text_index_find(&labels->index, labels->names[code]);
+        new_codes[entry->value] = code;
+        entry->value = code;
+    }
+    for (int64_t row = 0; row < rows; row++)
+        labels->codes[row] = new_codes[labels->codes[row]];
+    free(new_codes);
+}
+
+void labels_destroy(coded_labels *labels)
+{
+    for (int64_t code = 0; code < labels->count; code++)
+        free((void *)labels->names[code].begin);
+    free(labels->names);
+    free(labels->codes);
+    text_index_destroy(&labels->index);
 }

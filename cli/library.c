@@ -1,48 +1,26 @@
 #include "library.h"
 
-#include <stdlib.h>
+#include <inttypes.h>
 
-/* The library's messages name the arguments of its functions. The first match counts. */
-static const struct {
-    const char *theirs, *ours;
-} TERMS[] = {
-    {"max_residual = ", "the bound "},
-    {"max_residual", "--max-residual"},
-    {"(noise ", "(--noise "},
-    {"solver ", "--solver "},
-    {"l1_ratio", "--l1-ratio"},
-    {"a penalty_factor of 0", "--keep"},
-    {"support positive", "support --positive"},
-    {"sample_weight", "--weights"},
-    {"X or y", "the data"},
-};
-enum { TERM_COUNT = sizeof TERMS / sizeof *TERMS };
+#include "base/memory.h"
 
 typedef struct {
-    char text[1024];
-} explanation;
+    const char *activity;
+    int64_t done_before, total; /* total is 0 if the call is the whole job */
+    char detail[32];
+} job_progress;
 
-static explanation in_our_terms(const char *error)
-{
-    explanation ours = {""};
-    for (size_t used = 0; *error && used + 1 < sizeof ours.text;) {
-        int k = 0;
-        while (k < TERM_COUNT && strncmp(error, TERMS[k].theirs, strlen(TERMS[k].theirs)) != 0)
-            k++;
-        if (k == TERM_COUNT) {
-            ours.text[used++] = *error++;
-        } else {
-            used +=
-                (size_t)snprintf(ours.text + used, sizeof ours.text - used, "%s", TERMS[k].ours);
-            error += strlen(TERMS[k].theirs);
-        }
-    }
-    return ours;
-}
+static job_progress job;
 
-static bool show_progress(const pauca_progress *progress, void *activity)
+static bool show_progress(const pauca_progress *progress, void *user)
 {
-    progress_show(activity, progress->done, progress->total);
+    job_progress *shown = user;
+    /* The bar of a single problem never moves, but its gap does. */
+    if (progress->total <= 1 && progress->objective > 0)
+        snprintf(shown->detail, sizeof shown->detail, "relative gap %.0e",
+                 progress->gap / progress->objective);
+    progress_show(shown->activity, shown->done_before + progress->done,
+                  shown->total > 0 ? shown->total : progress->total, shown->detail);
     return true;
 }
 
@@ -52,18 +30,80 @@ pauca_context *library_begin(const common_settings *settings, const char *activi
     if (!ctx)
         exit(data_error("out of memory"));
     pauca_context_set_threads(ctx, settings->threads);
-    pauca_context_set_progress(ctx, show_progress, (void *)activity);
+    pauca_context_set_device(ctx, (pauca_device)settings->device);
+    job = (job_progress){.activity = activity};
+    pauca_context_set_progress(ctx, show_progress, &job);
     return ctx;
+}
+
+void library_set_part(int64_t done_before, int64_t total)
+{
+    job.done_before = done_before;
+    job.total = total;
+}
+
+static exit_status explain(pauca_status outcome, const char *error, const dataset *data)
+{
+    switch (outcome) {
+    case PAUCA_OK:
+        return STATUS_OK;
+    case PAUCA_INVALID_OPTION:
+        return usage_error("%s", error);
+    case PAUCA_DEVICE_FAILED:
+        return data_error("--device cuda: %s", error);
+    default:
+        return data_error("%s: %s", data->file.input.name, error);
+    }
 }
 
 exit_status library_end(pauca_context *ctx, pauca_status outcome, const dataset *data)
 {
     progress_clear();
-    explanation error = in_our_terms(pauca_context_error(ctx));
+    exit_status status = explain(outcome, pauca_context_error(ctx), data);
     pauca_context_destroy(ctx);
-    if (outcome == PAUCA_OK)
+    return status;
+}
+
+pauca_report *reports_create(int64_t count)
+{
+    pauca_report *reports = allocate(count, sizeof *reports);
+    for (int64_t t = 0; t < count; t++)
+        pauca_report_init(&reports[t]);
+    return reports;
+}
+
+void report_write(json_writer *json, const pauca_report *report)
+{
+    json_number(json_key(json, "objective"), report->objective);
+    json_number(json_key(json, "gap"), report->gap);
+    json_count(json_key(json, "iterations"), (uint64_t)report->iterations);
+    json_bool(json_key(json, "converged"), report->converged);
+}
+
+int64_t count_unconverged(const pauca_report *reports, int64_t count)
+{
+    int64_t unconverged = 0;
+    for (int64_t t = 0; t < count; t++)
+        unconverged += !reports[t].converged;
+    return unconverged;
+}
+
+const char *convergence_remedy(int64_t max_iter)
+{
+    return max_iter > 0 ? "raise --max-iter or --tol" : "raise --tol";
+}
+
+exit_status check_convergence(const pauca_report *reports, int64_t count, const char *noun,
+                              int64_t max_iter)
+{
+    int64_t unconverged = count_unconverged(reports, count), first = 0;
+    if (unconverged == 0)
         return STATUS_OK;
-    if (outcome == PAUCA_INVALID_OPTION)
-        return usage_error("%s", error.text);
-    return data_error("%s: %s", data->file.input.name, error.text);
+    while (reports[first].converged)
+        first++;
+    warning("%" PRId64 " %s%s did not converge: the objective of %s %" PRId64 ", %.6g, may be %.3g "
+            "above the least; %s",
+            unconverged, noun, plural(unconverged), noun, first, reports[first].objective,
+            reports[first].gap, convergence_remedy(max_iter));
+    return STATUS_NOT_CONVERGED;
 }

@@ -14,6 +14,9 @@ static const struct {
     {"omp", "choose columns greedily, by orthogonal matching pursuit", omp_command},
     {"bpdn", "find the least l1 norm within a bound on the residual", bpdn_command},
     {"encode", "write many signals with a few atoms of a dictionary each", encode_command},
+    {"deconvolve", "write signals or images as filters convolved with sparse codes",
+     deconvolve_command},
+    {"classify", "label samples by the few training samples that represent them", classify_command},
 };
 enum { COMMAND_COUNT = sizeof COMMANDS / sizeof *COMMANDS };
 
@@ -27,7 +30,7 @@ static void print_help(FILE *out)
           "Commands (pauca COMMAND --help tells more):\n",
           out);
     for (int k = 0; k < COMMAND_COUNT; k++)
-        fprintf(out, "  %-8s %s\n", COMMANDS[k].name, COMMANDS[k].summary);
+        fprintf(out, "  %-11s %s\n", COMMANDS[k].name, COMMANDS[k].summary);
     fputs("\nExample:\n  pauca lasso diabetes.csv --target y\n", out);
 }
 

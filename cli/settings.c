@@ -26,6 +26,23 @@ command_option positive_option(bool *positive)
     return (command_option){"positive", NULL, "allow no negative coefficient", .flag = positive};
 }
 
+command_option output_option(const char **path, const char *help)
+{
+    return (command_option){"output", "FILE", help, .letter = 'o', .string = path};
+}
+
+void add_solver_options(command_syntax *syntax, common_settings *settings, double *tol,
+                        int64_t *max_iter, const char *max_iter_help)
+{
+    /* clang-format off */
+    OPTIONS_ADD(syntax,
+        {"tol", "T", "stop when duality gap <= T * objective", .real = tol},
+        {"max-iter", "N", max_iter_help, "no limit", .integer = max_iter, .least = 1},
+        {"device", "cpu|cuda", "where to compute; cuda is the first GPU", "cpu",
+         .choice = &settings->device});
+    /* clang-format on */
+}
+
 void add_column_options(command_syntax *syntax, common_settings *settings)
 {
     settings->needs_target = true;

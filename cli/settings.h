@@ -9,6 +9,7 @@ typedef struct {
     dataset_request data;
     bool needs_target;
     int threads;
+    int device; /* a pauca_device */
     bool json;
 } common_settings;
 
@@ -19,6 +20,11 @@ command_option ignore_option(common_settings *settings);
 command_option no_standardize_option(bool *no_standardize);
 command_option no_intercept_option(bool *no_intercept);
 command_option positive_option(bool *positive);
+command_option output_option(const char **path, const char *help);
+
+/* --tol, --max-iter, whose help is given, and --device. */
+void add_solver_options(command_syntax *syntax, common_settings *settings, double *tol,
+                        int64_t *max_iter, const char *max_iter_help);
 
 /* Adds the options for threads, input and output, and parses. Leaves settings->data.path NULL if it
  * only printed the help. Call settings_destroy whatever this returns. */

@@ -25,7 +25,7 @@ void progress_init(void)
         next_draw = now() + QUIET_SECONDS;
 }
 
-void progress_show(const char *activity, int64_t done, int64_t total)
+void progress_show(const char *activity, int64_t done, int64_t total, const char *detail)
 {
     static const char bar[] = "==============================";
     const int width = (int)sizeof bar - 1;
@@ -33,8 +33,8 @@ void progress_show(const char *activity, int64_t done, int64_t total)
         return;
     next_draw = now() + REDRAW_SECONDS;
     double fraction = total > 0 ? (double)done / (double)total : 0;
-    drawn_width = fprintf(stderr, "\r%-16s [%-*.*s] %3d%%", activity, width,
-                          (int)(width * fraction), bar, (int)(100 * fraction));
+    drawn_width = fprintf(stderr, "\r%-16s [%-*.*s] %3d%%  %-20s", activity, width,
+                          (int)(width * fraction), bar, (int)(100 * fraction), detail);
     fflush(stderr);
 }
 

@@ -26,8 +26,8 @@ PRINTF_LIKE(2) void message(const char *kind, const char *format, ...);
 /* Starts the clock of the progress bar, which shows only on a terminal and after one second. */
 void progress_init(void);
 
-/* One thread at a time may call these. */
-void progress_show(const char *activity, int64_t done, int64_t total);
+/* One thread at a time may call these. The detail follows the bar. */
+void progress_show(const char *activity, int64_t done, int64_t total, const char *detail);
 void progress_clear(void);
 
 /* The ending of a noun after a count. */

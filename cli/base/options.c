@@ -43,6 +43,8 @@ static void print_option(const command_option *option)
         printf(" [%" PRId64 "]", *option->integer);
     else if (option->natural)
         printf(" [%" PRIu64 "]", *option->natural);
+    else if (option->word)
+        printf(" [%s]", option->word->text);
     else if (option->string && *option->string)
         printf(" [%s]", *option->string);
     putchar('\n');
@@ -103,7 +105,11 @@ static exit_status set_choice(const command_option *option, const char *value)
     for (int position = 0; *word; position++) {
         const char *end = word + strcspn(word, "|");
         if (text_compare_caseless((span){word, end}, span_of(value)) == 0) {
-            *option->choice = position;
+            if (option->choice)
+                *option->choice = position;
+            else
+                snprintf(option->word->text, sizeof option->word->text, "%.*s", (int)(end - word),
+                         word);
             return STATUS_OK;
         }
         word = *end ? end + 1 : end;
@@ -125,7 +131,8 @@ static exit_status set_option(const command_option *option, const char *value)
         list->items = reallocate(list->items, (size_t)(list->count + 1) * sizeof *list->items);
         list->items[list->count++] = value;
     } else {
-        return option->choice ? set_choice(option, value) : set_number(option, value);
+        return option->choice || option->word ? set_choice(option, value)
+                                              : set_number(option, value);
     }
     return STATUS_OK;
 }
@@ -133,9 +140,12 @@ static exit_status set_option(const command_option *option, const char *value)
 static exit_status set_operand(const command_syntax *syntax, const char **operand,
                                const char *value)
 {
+    if (*operand && syntax->second_operand)
+        operand = syntax->second_operand;
     if (*operand)
-        return usage_error("%s takes one file, but got %s and %s", syntax->name,
-                           text_excerpt(span_of(*operand)).text, text_excerpt(span_of(value)).text);
+        return usage_error("%s takes %s, but got %s after %s", syntax->name,
+                           syntax->second_operand ? "two files" : "one file",
+                           text_excerpt(span_of(value)).text, text_excerpt(span_of(*operand)).text);
     *operand = value;
     return STATUS_OK;
 }
@@ -212,9 +222,10 @@ static exit_status parse(const command_syntax *syntax, int argc, char **argv, co
 
     while (!status && optind < argc) /* after "--" */
         status = set_operand(syntax, operand, argv[optind++]);
-    if (!status && !*operand)
+    if (!status && !*(syntax->second_operand ? syntax->second_operand : operand))
         status =
-            usage_error("%s needs a data file; see pauca %s --help", syntax->name, syntax->name);
+            usage_error("%s needs %s; see pauca %s --help", syntax->name,
+                        syntax->second_operand ? "two data files" : "a data file", syntax->name);
     return status;
 }
 

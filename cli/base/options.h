@@ -13,6 +13,10 @@ typedef struct {
     int count;
 } string_list;
 
+typedef struct {
+    char text[16];
+} choice_word;
+
 /* A row of the table. It is a heading if it has only help. Otherwise it sets one of the pointers
  * from flag to list, whose type decides how the value is read. */
 typedef struct {
@@ -24,7 +28,8 @@ typedef struct {
     double *real;
     int64_t *integer;
     uint64_t *natural;
-    int *choice; /* the position of the word in placeholder */
+    int *choice;       /* the position of the word in placeholder */
+    choice_word *word; /* or the word itself, as placeholder spells it */
     const char **string;
     string_list *list;
     double least, most; /* the range of real or integer; most = 0 is no limit */
@@ -36,7 +41,8 @@ typedef struct {
 typedef struct {
     const char *name; /* of the command */
     const char *help_before, *examples;
-    command_option *options; /* NULL to begin with */
+    const char **second_operand; /* NULL, or where the command's second file goes */
+    command_option *options;     /* NULL to begin with */
     int option_count;
 } command_syntax;
 
@@ -46,7 +52,7 @@ void options_append(command_syntax *syntax, const command_option *rows, size_t b
 #define OPTIONS_ADD(syntax, ...)                                                                   \
     options_append(syntax, (command_option[]){__VA_ARGS__}, sizeof((command_option[]){__VA_ARGS__}))
 
-/* argv[0] is the command's name, and *operand receives its one argument that is no option.
+/* argv[0] is the command's name, and *operand receives its first argument that is no option.
  * If help is asked for, prints it and leaves *operand NULL. Frees the table. */
 exit_status options_parse(command_syntax *syntax, int argc, char **argv, const char **operand);
 

@@ -1,3 +1,4 @@
+#include "base/output.h"
 #include "encode/encode.h"
 
 static const char HELP[] =
@@ -44,7 +45,7 @@ static exit_status check_files(const encode_settings *settings)
     const common_settings *common = &settings->pursuit.common;
     if (!settings->dictionary.path)
         return usage_error("encode needs --dictionary, a file with an atom in each row");
-    if (strcmp(settings->dictionary.path, "-") == 0 && strcmp(common->data.path, "-") == 0)
+    if (is_standard_stream(settings->dictionary.path) && is_standard_stream(common->data.path))
         return usage_error("the signals and the dictionary cannot both be standard input");
     if (settings->dense && common->json)
         return usage_error("--dense is a form of CSV, so it contradicts --json");

@@ -3,17 +3,13 @@
 
 #include "base/memory.h"
 #include "encode/encode.h"
-
-static bool has_header(const dataset *data)
-{
-    return data->file.layout.header.begin != NULL;
-}
+#include "namesakes.h"
 
 /* A header of numbers, such as wavelengths, reads as a row unless the user says otherwise. */
 static bool share_ordered_first_row(const dataset *dictionary, const dataset *signals)
 {
     const double *row = signals->file.matrix;
-    if (has_header(dictionary) || has_header(signals) ||
+    if (table_has_header(&dictionary->file) || table_has_header(&signals->file) ||
         signals->file.options.header.mode != HEADER_DETECT || signals->X.cols < 4)
         return false;
     for (int64_t j = 0; j < signals->X.cols; j++)
@@ -23,41 +19,11 @@ static bool share_ordered_first_row(const dataset *dictionary, const dataset *si
     return true;
 }
 
-/* Sets places[j] to the column of the dictionary's matrix with the name of the signals' column j,
- * or to -1. */
-static void find_namesakes(const dataset *dictionary, const dataset *signals, int64_t *places)
-{
-    const table *file = &dictionary->file;
-    int64_t *unclaimed = allocate(file->layout.columns, sizeof *unclaimed);
-    for (int64_t column = 0, j = 0; column < file->layout.columns; column++)
-        unclaimed[column] = file->roles[column] == ROLE_MATRIX ? j++ : -1;
-    for (int64_t j = 0; j < signals->X.cols; j++) {
-        int64_t column = table_find(file, signals->names[j]);
-        places[j] = column < 0 ? -1 : unclaimed[column];
-        if (column >= 0)
-            unclaimed[column] = -1;
-    }
-    free(unclaimed);
-}
-
-static void reorder(dataset *dictionary, const int64_t *places)
-{
-    int64_t length = dictionary->X.cols;
-    double *before = allocate(length, sizeof *before);
-    for (int64_t atom = 0; atom < dictionary->X.rows; atom++) {
-        double *row = dictionary->file.matrix + atom * length;
-        memcpy(before, row, (size_t)length * sizeof *row);
-        for (int64_t j = 0; j < length; j++)
-            row[j] = before[places[j]];
-    }
-    free(before);
-}
-
 /* The same names may come in any order. Other names pair by position, unless that is in doubt. */
 static exit_status match_names(dataset *dictionary, const dataset *signals)
 {
     int64_t *places = allocate(signals->X.cols, sizeof *places), moved = -1, absent = -1;
-    find_namesakes(dictionary, signals, places);
+    find_namesakes(&dictionary->file, signals, places);
     for (int64_t j = signals->X.cols - 1; j >= 0; j--) {
         if (places[j] < 0)
             absent = j;
@@ -65,7 +31,7 @@ static exit_status match_names(dataset *dictionary, const dataset *signals)
             moved = j;
     }
     if (moved >= 0 && absent < 0)
-        reorder(dictionary, places);
+        reorder_columns(&dictionary->file, places);
     free(places);
     if (moved < 0 || absent < 0)
         return STATUS_OK;
@@ -92,6 +58,7 @@ exit_status match_columns(dataset *dictionary, const dataset *signals)
                           "data, since they have the same ordered numbers; say which with "
                           "--header or --no-header",
                           signal_file, atom_file);
-    return has_header(dictionary) && has_header(signals) ? match_names(dictionary, signals)
-                                                         : STATUS_OK;
+    return table_has_header(&dictionary->file) && table_has_header(&signals->file)
+               ? match_names(dictionary, signals)
+               : STATUS_OK;
 }

@@ -11,9 +11,24 @@ static const char EXAMPLES[] =
     "  pauca lasso diabetes.csv --target y\n"
     "  pauca lasso diabetes.csv --target y --keep age,sex --rule 1se --json\n";
 
+/* The library refuses these too, but in its own terms, and only once the file has been read. */
+static exit_status check_solver(const lasso_settings *settings)
+{
+    const pauca_lasso_options *fit = &settings->fit;
+    bool lars = strcmp(fit->solver, "lars") == 0, irls = strcmp(fit->solver, "irls") == 0;
+    bool can_keep = irls || strcmp(fit->solver, "auto") == 0 || strcmp(fit->solver, "cd") == 0;
+    if (!can_keep && settings->common.data.keep.count > 0)
+        return usage_error("--solver %s does not support --keep", fit->solver);
+    if (lars && fit->l1_ratio < 1)
+        return usage_error("--solver lars does not support an --l1-ratio below 1");
+    if (irls && fit->positive)
+        return usage_error("--solver irls does not support --positive");
+    return STATUS_OK;
+}
+
 exit_status lasso_parse(lasso_settings *settings, int argc, char **argv)
 {
-    *settings = (lasso_settings){0};
+    *settings = (lasso_settings){.solver = {"auto"}};
     dataset_request *data = &settings->common.data;
     pauca_lasso_options *fit = &settings->fit;
     pauca_lasso_options_init(fit);
@@ -53,11 +68,12 @@ exit_status lasso_parse(lasso_settings *settings, int argc, char **argv)
          .real = &settings->grid.eps, .most = 1, .exclusive = true, .given = &tunes_cv},
 
         {.help = "Solver:"},
-        {"solver", "NAME", "auto, cd (coordinate descent), lars or irls", .string = &fit->solver},
-        {"tol", "T", "stop when duality gap <= T * objective", .real = &fit->tol},
-        {"max-iter", "N", "the most iterations for each penalty", "no limit",
-         .integer = &fit->max_iter, .least = 1});
+        {"solver", "auto|cd|lars|irls|ista|fista|pl-admm|dl-admm|fft|fft-lifted",
+         "cd is coordinate descent; from ista on, they are\n"
+         "splitting methods", .word = &settings->solver});
     /* clang-format on */
+    add_solver_options(&syntax, &settings->common, &fit->tol, &fit->max_iter,
+                       "the most iterations for each penalty");
     exit_status status = settings_parse(&syntax, &settings->common, argc, argv);
     if (status || !data->path)
         return status;
@@ -69,6 +85,7 @@ exit_status lasso_parse(lasso_settings *settings, int argc, char **argv)
 
     fit->standardize = !no_standardize;
     fit->fit_intercept = !no_intercept;
+    fit->solver = settings->solver.text;
     settings->cv.rule = (pauca_rule)rule;
-    return STATUS_OK;
+    return check_solver(settings);
 }

@@ -14,7 +14,7 @@ static exit_status fit(const lasso_settings *settings, const dataset *data, lass
     options.sample_weight = data->weights;
     options.penalty_factor = data->penalty_factor;
     pauca_cv_options cv_options = settings->cv;
-    cv_options.groups = data->groups;
+    cv_options.groups = data->groups.codes;
     result->coef = allocate(data->X.cols, sizeof *result->coef);
     pauca_report_init(&result->report);
     pauca_status outcome =
@@ -42,7 +42,7 @@ static void warn_about_edge(const lasso_settings *settings, const pauca_cv *cv)
 
 static void warn_about_convergence(const lasso_settings *settings, const lasso_result *result)
 {
-    const char *remedy = settings->fit.max_iter > 0 ? "raise --max-iter or --tol" : "raise --tol";
+    const char *remedy = convergence_remedy(settings->fit.max_iter);
     if (!result->report.converged)
         warning("the fit did not converge: its objective may be %.3g above the least; %s",
                 result->report.gap, remedy);

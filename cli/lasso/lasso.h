@@ -8,6 +8,7 @@ typedef struct {
     common_settings common;
     bool has_alpha;
     double alpha;
+    choice_word solver;
     pauca_lasso_options fit;
     pauca_grid grid;
     pauca_cv_options cv;

@@ -25,11 +25,12 @@ typedef struct {
 } chunk;
 
 /* Takes the next row off text, if one starts before limit. */
-static bool take_row(span *text, const char *limit, char separator, span *row)
+static bool take_row(const table *data, span *text, const char *limit, span *row)
 {
+    char separator = data->layout.separator;
     while (text->begin < limit) {
         *row = take_record(text, separator);
-        if (!record_is_empty(*row, separator) && !record_is_comment(*row))
+        if (record_is_row(*row, separator, data->options.allow_missing))
             return true;
     }
     return false;
@@ -40,7 +41,7 @@ static void count_rows(const table *data, chunk *part, const char *start)
     span text = {start, data->layout.body.end}, row;
     part->rows = 0;
     part->last = false;
-    while (!part->last && take_row(&text, part->share.end, data->layout.separator, &row)) {
+    while (!part->last && take_row(data, &text, part->share.end, &row)) {
         part->rows++;
         /* Stopping at a row too short for its separators keeps the matrix in proportion to the
          * file, however many columns the header claims. */
@@ -96,8 +97,7 @@ static void read_chunk(const table *data, chunk *part)
     row_findings findings = {0}; /* local, since neighbouring chunks share cache lines */
     span text = part->records, record;
     for (int64_t row = part->first_row; row < part->first_row + part->rows; row++)
-        if (!take_row(&text, text.end, data->layout.separator, &record) ||
-            !row_read(data, record, row, &findings))
+        if (!take_row(data, &text, text.end, &record) || !row_read(data, record, row, &findings))
             break;
     part->findings = findings;
     source_release(&data->input, part->share);
@@ -110,6 +110,8 @@ static int64_t clamp(int64_t value, int64_t least, int64_t most)
 
 exit_status table_read(table *data)
 {
+    if (data->options.missing_option && check_gaps(data))
+        return STATUS_BAD_DATA;
     span body = data->layout.body;
     int64_t bytes = (int64_t)span_length(body);
     int64_t size = clamp(bytes / WANTED_CHUNKS, SMALLEST_CHUNK, LARGEST_CHUNK);
@@ -127,7 +129,7 @@ exit_status table_read(table *data)
     for (int64_t k = 0; k < count; k++) {
         read_chunk(data, &chunks[k]);
         if (omp_get_thread_num() == 0)
-            progress_show("reading", k + 1, count);
+            progress_show("reading", k + 1, count, "");
     }
 
     row_findings findings = {0};

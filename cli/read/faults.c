@@ -65,13 +65,15 @@ static exit_status report_fault(const table *data, const row_findings *findings)
     if (!text_is_utf8(cell.text))
         return data_error("%s: %s is not UTF-8 text; save the file in UTF-8", place.text,
                           text.text);
+    const char *allowing = data->options.missing_option;
     switch (findings->fault) {
     case FAULT_UNNAMED_VALUE:
         return data_error("%s: the column has the value %s but no name", place.text, text.text);
     case FAULT_MISSING:
-        return data_error("%s: missing value (%s); fill it in, remove the row or leave out the "
-                          "column",
-                          place.text, span_length(cell.text) ? text.text : "the cell is empty");
+        return data_error("%s: missing value (%s); fill it in%s%s", place.text,
+                          span_length(cell.text) ? text.text : "the cell is empty",
+                          allowing ? ", or give " : ", remove the row or leave out the column",
+                          allowing ? allowing : "");
     case FAULT_INFINITE:
         return data_error("%s: %s is infinite, or too large for a double", place.text, text.text);
     case FAULT_NEGATIVE_WEIGHT:

@@ -3,14 +3,7 @@
 #define PAUCA_CLI_LAYOUT_H
 
 #include "read/source.h"
-
-typedef enum { HEADER_DETECT, HEADER_PRESENT, HEADER_ABSENT } header_mode;
-
-typedef struct {
-    header_mode mode;
-    const char *known_name; /* NULL, or the name of one column, which tells it from other lines */
-    const char *options;    /* that set the mode, for messages */
-} header_request;
+#include "read/table_options.h"
 
 typedef struct {
     char separator;
@@ -22,6 +15,6 @@ typedef struct {
 } table_layout;
 
 /* The caller frees layout->numeric. */
-exit_status layout_detect(table_layout *layout, const source *input, header_request header);
+exit_status layout_detect(table_layout *layout, const source *input, const table_options *options);
 
 #endif

@@ -67,6 +67,19 @@ bool record_is_empty(span record, char separator)
     return true;
 }
 
+bool record_has_cells(span record, char separator)
+{
+    return span_length(fields_of(record, separator).rest) > 0;
+}
+
+bool record_is_row(span record, char separator, bool empty_cells_count)
+{
+    if (record_is_comment(record))
+        return false;
+    return empty_cells_count ? record_has_cells(record, separator)
+                             : !record_is_empty(record, separator);
+}
+
 field_cursor fields_of(span record, char separator)
 {
     while (record.begin < record.end && is_padding(*record.begin, separator))

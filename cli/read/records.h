@@ -26,6 +26,12 @@ bool record_is_empty(span record, char separator);
 /* It starts with "# ". The space tells it from a cell such as #N/A. */
 bool record_is_comment(span record);
 
+/* It shows a cell, if only an empty one: it is no blank line. */
+bool record_has_cells(span record, char separator);
+
+/* It is no comment, and has a value or, if empty cells count, one of those. */
+bool record_is_row(span record, char separator, bool empty_cells_count);
+
 typedef struct {
     span text; /* without padding and enclosing quotes; quotes within are still doubled */
     bool quoted;

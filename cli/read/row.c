@@ -53,7 +53,9 @@ static fault_kind read_number(const table *data, cell_position cell, row_finding
     static const fault_kind faults[] = {
         [CELL_MISSING] = FAULT_MISSING, [CELL_INFINITE] = FAULT_INFINITE, [CELL_TEXT] = FAULT_TEXT};
     cell_value number = cell_read(cell.text);
-    if (number.kind != CELL_NUMBER)
+    if (number.kind == CELL_MISSING && data->options.allow_missing)
+        number = (cell_value){.value = NAN, .mark = MARK_NONE};
+    else if (number.kind != CELL_NUMBER)
         return faults[number.kind];
     if (number.mark != MARK_NONE) {
         mark_use *use = &findings->marks[number.mark];

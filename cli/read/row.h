@@ -44,4 +44,7 @@ void findings_merge(row_findings *findings, const row_findings *later);
 /* Given the findings of all rows, prints the error, if there is one. */
 exit_status findings_report(const table *data, const row_findings *findings);
 
+/* Refuses empty rows and columns that could be missing values as well as padding. */
+exit_status check_gaps(const table *data);
+
 #endif

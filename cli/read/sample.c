@@ -19,10 +19,12 @@ static const char *collect_records(sample *evidence, span text)
         if (record_is_empty(content, evidence->separator))
             continue;
         bool comment = record_is_comment(record);
+        sampled_record *next = evidence->records + evidence->count;
         if (!comment) {
             past_limit += bytes > SAMPLE_BYTES;
             bytes += span_length(record);
-        } else if (evidence->count > 0 && evidence->records[evidence->count - 1].comment) {
+        } else if (evidence->count > 1 && next[-1].comment && next[-2].comment) {
+            next[-2] = next[-1];
             evidence->count--;
         }
         evidence->records[evidence->count++] =
@@ -101,7 +103,8 @@ static void count_kinds(sample *evidence, sampled_record *record, bool is_row,
             record->words++;
             record->misplaced_words += in_table && evidence->numeric[column];
         }
-        record->has_known_name |= known_name && has_name(cell, known_name);
+        if (known_name && has_name(cell, known_name))
+            record->known_name_field = column + 1;
     }
 }
 

@@ -13,14 +13,14 @@ typedef struct {
     int64_t fields;
     int64_t width; /* fields up to the last one that is not empty */
     int64_t numbers, words;
-    int64_t misplaced_words; /* in numeric columns */
-    bool has_known_name;
+    int64_t misplaced_words;   /* in numeric columns */
+    int64_t known_name_field;  /* from 1; 0 if no field has the known name */
     const char *runaway_quote; /* NULL, or where it opens */
 } sampled_record;
 
 typedef struct {
     char separator;
-    sampled_record records[SAMPLE_RECORDS]; /* none empty; of a run of comments, only the last */
+    sampled_record records[SAMPLE_RECORDS]; /* none empty; of a run of comments, the last two */
     int count;
     int64_t width, fields; /* of a typical row */
     bool *numeric;         /* for each of those columns, whether the later records have a number */

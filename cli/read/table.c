@@ -76,8 +76,7 @@ static exit_status read_names(table *data)
 exit_status table_open(table *data, const char *path, const table_options *options)
 {
     *data = (table){.options = *options};
-    if (source_open(&data->input, path) ||
-        layout_detect(&data->layout, &data->input, options->header))
+    if (source_open(&data->input, path) || layout_detect(&data->layout, &data->input, options))
         return STATUS_BAD_DATA;
 
     data->columns = allocate(data->layout.columns, sizeof *data->columns);

@@ -3,16 +3,8 @@
 #define PAUCA_CLI_TABLE_H
 
 #include "base/text_index.h"
-#include "read/cells.h"
 #include "read/layout.h"
 #include "read/records.h"
-
-typedef struct {
-    header_request header;
-    decimal_mark decimal;      /* MARK_NONE to take it from the numbers */
-    const char *ignore_option; /* the option that leaves columns out, for messages */
-    int threads;               /* 0 for OpenMP's limit */
-} table_options;
 
 typedef enum {
     ROLE_MATRIX,  /* a column of the matrix; where every named column starts */
@@ -46,6 +38,11 @@ typedef struct {
 
 /* Reads the names. Call table_close whatever this returns. */
 exit_status table_open(table *data, const char *path, const table_options *options);
+
+static inline bool table_has_header(const table *data)
+{
+    return data->layout.header.begin != NULL;
+}
 
 /* The column with this name; failing that, the only one that has it in another letter case; in a
  * file with no header, also the one with this number. Returns -1 if there is none. */

@@ -1,4 +1,4 @@
-"""Runs the program, writes tables for it, and checks its answers with NumPy alone."""
+"""Runs the program, writes tables for it, and checks its answers with NumPy and SciPy."""
 
 import json
 import os
@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from scipy.optimize import nnls
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = str(Path(os.environ.get("PAUCA_PROGRAM", ROOT / "build" / "pauca")).resolve())
@@ -43,9 +44,7 @@ def parse_json(text):
 
 
 def fit(table, *options, target="y", command="lasso", status=0):
-    done = on_table(command, table, "--json", *options, target=target)
-    assert done.returncode == status, done.stderr
-    return parse_json(done.stdout)
+    return parsed(on_table(command, table, "--json", *options, target=target), status)
 
 
 def assert_refused(done, status, *phrases):
@@ -68,6 +67,23 @@ def as_csv(names, X, **more_columns):
     columns = [*X.T.tolist(), *more_columns.values()]
     lines = [[*names, *more_columns], *zip(*columns, strict=True)]
     return "".join(",".join(map(str, line)) + "\n" for line in lines)
+
+
+def as_grid(values):
+    """Numbers with no header. A vector becomes a column."""
+    rows = np.reshape(values, (len(values), -1)).tolist()
+    return "".join(",".join(map(str, row)) + "\n" for row in rows)
+
+
+def run_on_files(folder, files, *arguments, **options):
+    for name, text in files.items():
+        (folder / name).write_bytes(text.encode())
+    return run(*arguments, cwd=folder, **options)
+
+
+def parsed(done, status=0):
+    assert done.returncode == status, done.stderr
+    return parse_json(done.stdout)
 
 
 def coefficients(result, names):
@@ -100,6 +116,18 @@ def assert_optimal(
     assert result["converged"] is True
     assert 0 <= result["gap"] <= 1e-8 * objective
     assert 0 not in result["coef"].values()
+
+
+def lasso_minimum(A, b, alpha, positive=False):
+    """The x that minimises |b - A x|^2 / 2 + alpha |x|_1, from its non-negative parts."""
+    parts = A if positive else np.c_[A, -A]
+    # The dual is a least-distance problem, which Lawson and Hanson reduce to this.
+    system = np.vstack([-parts, b @ parts - alpha])
+    u = nnls(system, np.r_[np.zeros(len(b)), 1], maxiter=100 * parts.shape[1])[0]
+    x = u / (1 - system[-1] @ u)
+    x = x if positive else np.subtract(*np.split(x, 2))
+    assert_equiangular(A, b, x, alpha, positive=positive)
+    return x
 
 
 def greedy(A, b, count, bound=0.0):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from cli_support import as_csv, assert_equiangular, assert_refused, greedy, parse_json, run
+from cli_support import as_csv, as_grid, assert_equiangular, assert_refused, greedy, parse_json, run
 from numpy.testing import assert_allclose, assert_array_equal
 
 RNG = np.random.default_rng(0)
@@ -15,11 +15,7 @@ SIGNALS[5] = 0
 NAMES = [f"p{j}" for j in range(30)]
 
 
-def bare(rows):
-    return as_csv(NAMES[: rows.shape[1]], rows).partition("\n")[2]
-
-
-SIGNAL_TEXT, ATOM_TEXT = bare(SIGNALS), bare(ATOMS)
+SIGNAL_TEXT, ATOM_TEXT = as_grid(SIGNALS), as_grid(ATOMS)
 
 
 @pytest.fixture
@@ -83,7 +79,7 @@ def test_the_three_forms_hold_the_same_numbers(encode):
 def test_many_numbers_of_every_size_keep_their_digits_with_any_threads(encode):
     rng = np.random.default_rng(1)
     signals = rng.normal(size=(20_000, 2)) * 10.0 ** rng.integers(-100, 100, size=(20_000, 1))
-    files = {"signals": bare(signals), "atoms": "1,0\n0,1\n"}
+    files = {"signals": as_grid(signals), "atoms": "1,0\n0,1\n"}
     options = ["--algorithm", "threshold", "--alpha", 0, "--dense", "--threads"]
     codes = numbers(encode(*options, 1, **files))
     assert_allclose(codes, signals, 1e-15)
@@ -107,6 +103,7 @@ def test_unreached_bound(encode):
 
 
 NAMED = as_csv(NAMES, SIGNALS)
+UNITS = ",".join(["mV"] * 30)
 NUMBERED = [str(400 + 10 * j) for j in range(30)]
 
 
@@ -116,6 +113,15 @@ NUMBERED = [str(400 + 10 * j) for j in range(30)]
         pytest.param(NAMED, ATOM_TEXT, "", id="one header"),
         pytest.param(NAMED, as_csv([f"q{j}" for j in range(30)], ATOMS), "", id="other names"),
         pytest.param(NAMED.upper(), as_csv(NAMES[::-1], ATOMS[:, ::-1]), "", id="another order"),
+        pytest.param(
+            NAMED,
+            as_csv(NAMES[::-1], ATOMS[:, ::-1]).replace("\n", f"\n# {UNITS}\n", 1),
+            "",
+            id="units in a comment",
+        ),
+        pytest.param(
+            NAMED, f"{UNITS}\n\n" + as_csv(NAMES[::-1], ATOMS[:, ::-1]), "", id="wide title"
+        ),
         pytest.param(NAMED, "Atoms\n\n" + ATOM_TEXT.translate({44: ";", 46: ","}), "", id="title"),
         pytest.param(
             as_csv(NAMES, SIGNALS, id=["s"] * 12, day=[1] * 12),
@@ -143,7 +149,7 @@ def test_other_forms_of_the_files(encode, signals, atoms, options):
 @pytest.mark.parametrize(
     ("signals", "atoms", "phrases"),
     [
-        (SIGNAL_TEXT, bare(ATOMS[:, 1:]), ["30 values each", "atoms.csv have 29"]),
+        (SIGNAL_TEXT, as_grid(ATOMS[:, 1:]), ["30 values each", "atoms.csv have 29"]),
         (SIGNAL_TEXT, as_csv([f"a{j}" for j in range(50)], ATOMS.T), ["transposing"]),
         (NAMED, as_csv([*NAMES[1:], "z"], ATOMS), ['"p1" in another place', 'lacks "p0"']),
         (as_csv(NUMBERED, SIGNALS), as_csv(NUMBERED, ATOMS), ["--header or --no-header"]),
@@ -160,6 +166,15 @@ def test_other_forms_of_the_files(encode, signals, atoms, options):
 )
 def test_bad_files(encode, signals, atoms, phrases):
     assert_refused(encode(signals=signals, atoms=atoms), 1, *phrases)
+
+
+@pytest.mark.parametrize("file", ["signals", "atoms"])
+@pytest.mark.parametrize("separator", ",; ")
+@pytest.mark.parametrize("lead", ["", "# "])
+def test_units_are_not_taken_for_the_header(encode, file, separator, lead):
+    files = {"signals": "t,x,y\n1,5,3\n2,0,1\n", "atoms": "t,x,y\n1,0,2\n0,1,1\n"}
+    files[file] = lead + files[file].replace("\n", f"\n{lead}s,mm,m\n", 1).replace(",", separator)
+    assert_refused(encode(**files), 1, "line 2", "units for the names")
 
 
 @pytest.mark.parametrize(

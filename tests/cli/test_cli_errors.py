@@ -57,6 +57,8 @@ def test_bad_cell(tmp_path, line, column, cell, cause):
         ("a;y\n1.234,5;2.345,6\n", ["line 2, column 1", "thousands separators"]),
         (with_line(7, "1"), ["line 7", "1 field,"]),
         (with_line(2, "cm,kg,s"), ["line 2", "units"]),
+        (with_line(2, "cm,kg,y"), ["line 2", 'units for the names "a,b,y"']),
+        (with_line(2, "y,kg,s"), ["line 2", "units for the names"]),
         (TABLE + TABLE, ["line 8", "second header"]),
         (with_line(1, "a,a,y"), ['line 1, column 2 ("a")', "duplicate"]),
         (with_line(1, "a,,y"), ["line 2, column 2", "no name"]),
@@ -88,7 +90,8 @@ def test_the_other_decimal_mark_is_refused():
 def test_bad_weights():
     done = lasso(with_line(3, "4,-0.5,7"), "--weights", "b")
     assert_refused(done, 1, 'line 3, column 2 ("b")', "weight", "negative")
-    assert_refused(lasso("a,w,y\n1,0,2\n3,0,5\n", "--weights", "w", "--alpha", 1), 1, "weight")
+    done = lasso("a,w,y\n1,0,2\n3,0,5\n", "--weights", "w", "--alpha", 1)
+    assert_refused(done, 1, 'every weight in the column "w" is zero')
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
@@ -130,9 +133,11 @@ def test_unreadable_file(tmp_path):
         ("--n-alphas 0", "--n-alphas"),
         ("--tol -1", "--tol"),
         ("--threads 0", "--threads"),
-        ("--solver magic", "magic"),
-        ("--solver lars --alpha 1 --keep a", "--solver 'lars' does not support --keep"),
+        ("--solver magic", 'fft-lifted, not "magic"'),
+        ("--device gpu", "cpu|cuda"),
+        ("--solver lars --alpha 1 --keep a", "--solver lars does not support --keep"),
         ("--solver lars --alpha 1 --l1-ratio 0.5", "--l1-ratio below 1"),
+        ("--solver fft --keep a", "--solver fft does not support --keep"),
         ("--solver irls --positive", "does not support --positive"),
         ("--json=yes", "takes no value"),
         ("--frobnicate", "--frobnicate"),

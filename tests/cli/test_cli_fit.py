@@ -27,7 +27,9 @@ def test_fit_is_optimal(options, model, l1_ratio):
     assert_optimal(result, NAMES, X, Y, **model)
 
 
-@pytest.mark.parametrize("solver", ["lars", "irls"])
+@pytest.mark.parametrize(
+    "solver", ["lars", "irls", "ista", "FISTA", "pl-admm", "dl-admm", "fft", "fft-lifted"]
+)
 def test_other_solvers(solver):
     assert_optimal(fit(TABLE, "--alpha", 0.3, "--solver", solver, "--tol", 1e-13), NAMES, X, Y)
 

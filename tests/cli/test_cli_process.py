@@ -25,7 +25,9 @@ def test_help_gives_defaults():
     assert re.search(r"--folds K .*\[5\]", run("lasso", "--folds", 9, "--help").stdout)
 
 
-@pytest.mark.parametrize("command", ["lasso", "lars", "omp", "bpdn", "encode"])
+@pytest.mark.parametrize(
+    "command", ["lasso", "lars", "omp", "bpdn", "encode", "deconvolve", "classify"]
+)
 def test_help_and_the_manual_have_the_same_options(command):
     assert f"  {command} " in run("--help").stdout
     done = run(command, "--help")
@@ -56,6 +58,21 @@ def test_failed_write_is_an_error(arguments):
     assert_refused(done, 1, "cannot write to standard output", "No space left")
 
 
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "lasso table.csv --target y --alpha 1",
+        "classify table.csv table.csv --target y",
+        "deconvolve table.csv --filters table.csv --filter-shape 6 --shape 6 --alpha 1e4",
+    ],
+)
+def test_absent_device_is_an_error(tmp_path, arguments):
+    (tmp_path / "table.csv").write_text(TABLE)
+    hidden = {"cwd": tmp_path, "env": os.environ | {"CUDA_VISIBLE_DEVICES": ""}}
+    assert run(*arguments.split(), "--device", "cpu", **hidden).returncode == 0
+    assert_refused(run(*arguments.split(), "--device", "cuda", **hidden), 1, "--device cuda: ")
+
+
 @pytest.mark.skipif(SANITIZED, reason="the sanitizers need unlimited address space")
 @pytest.mark.parametrize(
     ("rows", "options"), [(150_000, []), (100, ["--n-alphas", 10**6, "--folds", 100])]
@@ -71,29 +88,44 @@ def test_exhausted_memory_is_an_error(tmp_path, rows, options):
     assert_refused(done, 1, "memory")
 
 
-def test_long_work_shows_progress_on_a_terminal_only_and_ctrl_c_ends_it(tmp_path):
+@pytest.mark.parametrize(
+    ("arguments", "activity", "detail"),
+    [
+        ("lasso slow.csv --target y --folds 200 --n-alphas 5000", b"cross-validating", b""),
+        (
+            "deconvolve slow.csv --filters slow.csv --shape 200x1001 --filter-shape 50x1001 "
+            "--alpha 1 --solver ista",
+            b"coding",
+            rb"  relative gap \d",
+        ),
+    ],
+)
+def test_long_work_shows_progress_on_a_terminal_only_and_ctrl_c_ends_it(
+    tmp_path, arguments, activity, detail
+):
     names, wide, y = problem(200, 1000)
-    path = tmp_path / "slow.csv"
-    path.write_text(as_csv(names, wide, y=y))
-    command = [PROGRAM, "lasso", path, "--target", "y", "--threads", "1"]
-    command += ["--folds", "200", "--n-alphas", "5000"]
+    (tmp_path / "slow.csv").write_text(as_csv(names, wide, y=y))
+    command = [PROGRAM, *arguments.split(), "--threads", "1"]
 
     def start(stderr):
         return subprocess.Popen(
             command,
             stdout=subprocess.PIPE,
             stderr=stderr,
+            cwd=tmp_path,
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
 
     screen, terminal = pty.openpty()
     with start(subprocess.PIPE) as piped, start(terminal) as shown:
-        drawn = b""
-        while drawn.count(b"cross-validating") < 3 and select.select([screen], [], [], 20)[0]:
+        drawn, bar = b"", re.compile(rb"\r%b +\[[= ]+\] +\d+%%%b" % (activity, detail))
+        while len(bar.findall(drawn)) < 3 and len(drawn) < 30_000:
+            if not select.select([screen], [], [], 20)[0]:
+                break
             drawn += os.read(screen, 4096)
         for process in (piped, shown):
             process.send_signal(signal.SIGINT)
-        assert re.search(rb"\rcross-validating \[[= ]+\] +\d+%", drawn)
+        assert bar.search(drawn)
         assert piped.communicate() == (b"", b"")
         assert shown.wait() == piped.wait() == -signal.SIGINT
     os.close(screen)
