@@ -70,6 +70,19 @@ static bool check_length(const Py_buffer *view, const char *name, int64_t length
     return false;
 }
 
+int64_t stacked(int64_t count, int64_t each)
+{
+    int64_t length;
+    return __builtin_mul_overflow(count, each, &length) || length < 0 ? INT64_MAX : length;
+}
+
+static bool holds_elements(const Py_buffer *view, int flags)
+{
+    if (flags & VECTOR_INT64)
+        return holds_integers(view, sizeof(int64_t));
+    return flags & VECTOR_BOOL ? holds(view, "?", 1) : holds(view, "d", sizeof(double));
+}
+
 bool borrow_vector(loans *held, PyObject *source, const char *name, int flags, int64_t length,
                    vector *out)
 {
@@ -80,8 +93,7 @@ bool borrow_vector(loans *held, PyObject *source, const char *name, int flags, i
     const Py_buffer *view = borrow(held, source, request);
     if (!view)
         return false;
-    if (flags & VECTOR_INT64 ? !holds_integers(view, sizeof(int64_t))
-                             : !holds(view, "d", sizeof(double)))
+    if (!holds_elements(view, flags))
         return refuse_type(name);
     *out = (vector){view->buf, length_of(view)};
     return length == ANY_LENGTH || check_length(view, name, length);
@@ -167,6 +179,46 @@ static bool borrow_operator(loans *held, PyObject *parts, pauca_matrix *X)
     return true;
 }
 
+/* The library checks the filters and the origin against the grid. */
+bool borrow_filter_bank(loans *held, PyObject *parts, pauca_matrix *X)
+{
+    PyObject *filter_source, *axes, *mask_source;
+    int boundary;
+    if (!PyArg_ParseTuple(parts, "OO!iO", &filter_source, &PyTuple_Type, &axes, &boundary,
+                          &mask_source))
+        return false;
+    const Py_buffer *filters = borrow(held, filter_source, PyBUF_C_CONTIGUOUS);
+    if (!filters)
+        return false;
+    Py_ssize_t dims = PyTuple_Size(axes);
+    if (dims > PAUCA_MOST_DIMS || filters->ndim != dims + 1 ||
+        !holds_elements(filters, VECTOR_FLOAT64))
+        return refuse_type("filters");
+
+    pauca_convolution *bank = &held->bank;
+    pauca_convolution_init(bank);
+    int64_t points = 1;
+    for (int axis = 0; axis < dims; axis++) {
+        long long length, origin;
+        if (!PyArg_Parse(PyTuple_GetItem(axes, axis), "(LL)", &length, &origin))
+            return false;
+        bank->shape[axis] = length;
+        bank->origin[axis] = origin;
+        bank->filter_shape[axis] = filters->shape[axis + 1];
+        points = stacked(points, length);
+    }
+    vector mask;
+    if (!borrow_vector(held, mask_source, "mask", VECTOR_BOOL | VECTOR_OPTIONAL, points, &mask))
+        return false;
+    bank->dims = (int)dims;
+    bank->filter_count = filters->shape[0];
+    bank->filters = filters->buf;
+    bank->boundary = (pauca_boundary)boundary;
+    bank->mask = mask.data;
+    *X = pauca_filter_bank(bank);
+    return check_shape(X->rows, X->cols);
+}
+
 bool borrow_dense(loans *held, PyObject *source, const char *name, pauca_matrix *X)
 {
     const Py_buffer *view = borrow(held, source, PyBUF_STRIDES);
@@ -175,9 +227,11 @@ bool borrow_dense(loans *held, PyObject *source, const char *name, pauca_matrix 
 
 bool borrow_matrix(loans *held, PyObject *source, pauca_matrix *X)
 {
-    enum { OPERATOR_PARTS = 5 };
+    enum { BANK_PARTS = 4, OPERATOR_PARTS = 5 };
     if (!PyTuple_Check(source))
         return borrow_dense(held, source, "X", X);
+    if (PyTuple_Size(source) == BANK_PARTS)
+        return borrow_filter_bank(held, source, X);
     return PyTuple_Size(source) == OPERATOR_PARTS ? borrow_operator(held, source, X)
                                                   : borrow_sparse(held, source, X);
 }

@@ -18,6 +18,7 @@ typedef struct {
     Py_buffer views[MOST_LOANS];
     int count;
     python_operator implicit; /* what the matrix points to, if it is an operator */
+    pauca_convolution bank;   /* or if it is a bank of filters */
 } loans;
 
 void loans_return(loans *held);
@@ -25,8 +26,9 @@ void loans_return(loans *held);
 typedef enum {
     VECTOR_FLOAT64 = 0,
     VECTOR_INT64 = 1,
-    VECTOR_WRITABLE = 2,
-    VECTOR_OPTIONAL = 4 /* None gives NULL */
+    VECTOR_BOOL = 2,
+    VECTOR_WRITABLE = 4,
+    VECTOR_OPTIONAL = 8 /* None gives NULL */
 } vector_flags;
 
 enum { ANY_LENGTH = -1 };
@@ -36,6 +38,9 @@ typedef struct {
     int64_t length;
 } vector;
 
+/* The length of `count` runs of `each` values. No buffer has it if it is negative or overflows. */
+int64_t stacked(int64_t count, int64_t each);
+
 /* A C-contiguous buffer of any shape that holds `length` elements. */
 bool borrow_vector(loans *held, PyObject *source, const char *name, int flags, int64_t length,
                    vector *out);
@@ -43,8 +48,11 @@ bool borrow_vector(loans *held, PyObject *source, const char *name, int flags, i
 /* A two-dimensional buffer. */
 bool borrow_dense(loans *held, PyObject *source, const char *name, pauca_matrix *X);
 
-/* That, the tuple (is_csr, rows, cols, values, indices, starts), or the tuple (rows, cols, forward,
- * adjoint, column_norms). */
+/* The tuple (filters, axes, boundary, mask), where each axis of the grid is (length, origin). */
+bool borrow_filter_bank(loans *held, PyObject *parts, pauca_matrix *X);
+
+/* Either of those, the tuple (is_csr, rows, cols, values, indices, starts), or the tuple (rows,
+ * cols, forward, adjoint, column_norms). */
 bool borrow_matrix(loans *held, PyObject *source, pauca_matrix *X);
 
 PyObject *py_readable_in_place(PyObject *module, PyObject *array);

@@ -18,13 +18,13 @@ static bool notify(PyObject *observer, const pauca_progress *progress)
 static bool on_progress(const pauca_progress *progress, void *user)
 {
     library_call *call = user;
-    bool observed = call->observer != Py_None;
+    bool observed = call->settings.observer != Py_None;
     if (!call->raised &&
         (observed || progress->seconds - call->last_poll >= SECONDS_BETWEEN_POLLS)) {
         call->last_poll = progress->seconds;
         PyEval_RestoreThread(call->thread);
         call->raised = PyErr_Occurred() || PyErr_CheckSignals() < 0 ||
-                       (observed && !notify(call->observer, progress));
+                       (observed && !notify(call->settings.observer, progress));
         call->thread = PyEval_SaveThread();
     }
     return !call->raised;
@@ -36,9 +36,9 @@ static void destroy_context(PyObject *owner)
 }
 
 /* Each call has a context of its own, so an observer may call the library again. */
-bool call_begin(library_call *call, int threads, PyObject *observer)
+bool call_begin(library_call *call, const call_settings *settings)
 {
-    *call = (library_call){.ctx = pauca_context_create(), .observer = observer};
+    *call = (library_call){.ctx = pauca_context_create(), .settings = *settings};
     if (!call->ctx) {
         PyErr_NoMemory();
         return false;
@@ -48,7 +48,9 @@ bool call_begin(library_call *call, int threads, PyObject *observer)
         pauca_context_destroy(call->ctx);
         return false;
     }
-    pauca_context_set_threads(call->ctx, threads);
+    pauca_context_set_threads(call->ctx, settings->threads);
+    pauca_context_set_device(call->ctx, (pauca_device)settings->device);
+    fft_attach(&call->fft, call->ctx);
     pauca_context_set_progress(call->ctx, on_progress, call);
     call->thread = PyEval_SaveThread();
     return true;
@@ -61,14 +63,22 @@ static bool remember(PyObject *owner)
     return !locals || PyDict_SetItemString(locals, CONTEXT, owner) == 0;
 }
 
+static PyObject *exception_for(pauca_status status)
+{
+    if (status == PAUCA_OUT_OF_MEMORY)
+        return PyExc_MemoryError;
+    return status == PAUCA_DEVICE_FAILED ? PyExc_RuntimeError : PyExc_ValueError;
+}
+
 bool call_end(library_call *call, pauca_status status)
 {
     PyEval_RestoreThread(call->thread);
+    fft_raise(&call->fft);
     call->raised = PyErr_Occurred() != NULL; /* an operator may have raised too */
     if (status != PAUCA_OK && !call->raised)
-        PyErr_Format(status == PAUCA_OUT_OF_MEMORY ? PyExc_MemoryError : PyExc_ValueError, "%s",
-                     pauca_context_error(call->ctx));
-    bool ok = status == PAUCA_OK && !call->raised && remember(call->owner);
+        PyErr_Format(exception_for(status), "%s", pauca_context_error(call->ctx));
+    bool ok =
+        status == PAUCA_OK && !call->raised && (call->settings.unprofiled || remember(call->owner));
     Py_DECREF(call->owner);
     return ok;
 }

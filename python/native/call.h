@@ -4,19 +4,28 @@
 
 #include <Python.h>
 
+#include "fft.h"
 #include "pauca.h"
 
 typedef struct {
+    int threads;
+    int device;         /* a pauca_device */
+    PyObject *observer; /* borrowed; None, or called with every progress record */
+    bool unprofiled;    /* leaves the profile of the last fit in place */
+} call_settings;
+
+typedef struct {
     pauca_context *ctx;
+    call_settings settings;
+    python_fft fft;
     PyObject *owner;       /* the capsule that destroys ctx */
-    PyObject *observer;    /* borrowed; None, or called with every progress record */
     PyThreadState *thread; /* saved while the GIL is released */
     double last_poll;      /* when signals were last looked at, on the call's own clock */
-    bool raised;           /* by the observer, a signal handler or an operator */
+    bool raised;           /* by the observer, a signal handler, an operator or a transform */
 } library_call;
 
 /* Makes call->ctx and releases the GIL, or returns false with an exception set. */
-bool call_begin(library_call *call, int threads, PyObject *observer);
+bool call_begin(library_call *call, const call_settings *settings);
 
 /* Takes the GIL back. Returns false, with an exception set, if the call failed. */
 bool call_end(library_call *call, pauca_status status);

@@ -2,6 +2,7 @@
 
 #include "buffers.h"
 #include "call.h"
+#include "reports.h"
 
 /* ---- Arguments ----------------------------------------------------------------------------- */
 
@@ -10,16 +11,8 @@ typedef struct {
     pauca_matrix X;
     const double *y;
     pauca_lasso_options options;
-    int threads;
-    PyObject *observer;
+    call_settings settings;
 } problem;
-
-/* The length of one run of `each` values for every response; no buffer has it if it overflows. */
-static int64_t stacked(int64_t responses, int64_t each)
-{
-    int64_t length;
-    return __builtin_mul_overflow(responses, each, &length) ? INT64_MAX : length;
-}
 
 static bool read_options(problem *p, PyObject *tuple, int64_t responses)
 {
@@ -29,9 +22,10 @@ static bool read_options(problem *p, PyObject *tuple, int64_t responses)
     long long max_iter;
     PyObject *weight_source, *factor_source, *start_source;
     vector weights, factors, start;
-    if (!PyArg_ParseTuple(tuple, "dpppdLsOOOi", &options->l1_ratio, &fit_intercept, &standardize,
+    if (!PyArg_ParseTuple(tuple, "dpppdLsOOO(ii)", &options->l1_ratio, &fit_intercept, &standardize,
                           &positive, &options->tol, &max_iter, &options->solver, &weight_source,
-                          &factor_source, &start_source, &p->threads) ||
+                          &factor_source, &start_source, &p->settings.threads,
+                          &p->settings.device) ||
         !borrow_vector(&p->held, weight_source, "sample_weight", VECTOR_OPTIONAL, p->X.rows,
                        &weights) ||
         !borrow_vector(&p->held, factor_source, "penalty_factor", VECTOR_OPTIONAL, p->X.cols,
@@ -53,10 +47,11 @@ static bool read_options(problem *p, PyObject *tuple, int64_t responses)
 static bool read_problem(problem *p, PyObject *tuple, int64_t responses)
 {
     p->held.count = 0;
+    p->settings = (call_settings){0};
     PyObject *matrix_source, *y_source, *options;
     vector y;
     if (!PyArg_ParseTuple(tuple, "OOO!O", &matrix_source, &y_source, &PyTuple_Type, &options,
-                          &p->observer) ||
+                          &p->settings.observer) ||
         !borrow_matrix(&p->held, matrix_source, &p->X) ||
         !borrow_vector(&p->held, y_source, "y", VECTOR_FLOAT64, stacked(responses, p->X.rows), &y))
         return false;
@@ -127,23 +122,6 @@ static bool read_cv_options(loans *held, PyObject *tuple, pauca_cv_options *cv)
 
 /* ---- Results ------------------------------------------------------------------------------- */
 
-static PyObject *from_report(const pauca_report *report)
-{
-    return Py_BuildValue("ddLO", report->intercept, report->gap, (long long)report->iterations,
-                         report->converged ? Py_True : Py_False);
-}
-
-static PyObject *from_reports(const pauca_report *reports, Py_ssize_t count)
-{
-    PyObject *list = PyList_New(count);
-    for (Py_ssize_t k = 0; list && k < count; k++) {
-        PyObject *item = from_report(&reports[k]);
-        if (!item || PyList_SetItem(list, k, item) < 0)
-            Py_CLEAR(list);
-    }
-    return list;
-}
-
 static PyObject *from_path(const pauca_path *path)
 {
     int64_t count = path->count, stored = path->starts[count];
@@ -164,16 +142,6 @@ static PyObject *from_cv(const pauca_cv *cv, const pauca_report *report)
 
 /* ---- Entry points -------------------------------------------------------------------------- */
 
-static pauca_report *create_reports(Py_ssize_t count)
-{
-    pauca_report *reports = PyMem_Calloc((size_t)count, sizeof *reports);
-    if (!reports)
-        PyErr_NoMemory();
-    for (Py_ssize_t k = 0; reports && k < count; k++)
-        pauca_report_init(&reports[k]);
-    return reports;
-}
-
 PyObject *py_lasso(PyObject *Py_UNUSED(module), PyObject *args)
 {
     PyObject *problem_tuple, *coef_source, *result = NULL;
@@ -190,8 +158,7 @@ PyObject *py_lasso(PyObject *Py_UNUSED(module), PyObject *args)
     vector coef;
     library_call call;
     if (read_problem(&p, problem_tuple, responses) &&
-        borrow_coef(&p, coef_source, responses, &coef) &&
-        call_begin(&call, p.threads, p.observer)) {
+        borrow_coef(&p, coef_source, responses, &coef) && call_begin(&call, &p.settings)) {
         pauca_status status = pauca_lasso_multi(call.ctx, &p.X, p.y, responses, alpha, &p.options,
                                                 coef.data, reports);
         if (call_end(&call, status))
@@ -212,7 +179,7 @@ PyObject *py_lasso_path(PyObject *Py_UNUSED(module), PyObject *args)
     pauca_grid grid;
     library_call call;
     if (read_problem(&p, problem_tuple, 1) && read_grid(&p.held, grid_tuple, &grid) &&
-        call_begin(&call, p.threads, p.observer)) {
+        call_begin(&call, &p.settings)) {
         pauca_path *path;
         if (call_end(&call, pauca_lasso_path(call.ctx, &p.X, p.y, &grid, &p.options, &path)))
             result = from_path(path);
@@ -236,7 +203,7 @@ PyObject *py_lasso_cv(PyObject *Py_UNUSED(module), PyObject *args)
     library_call call;
     if (read_problem(&p, problem_tuple, 1) && read_grid(&p.held, grid_tuple, &grid) &&
         read_cv_options(&p.held, cv_tuple, &cv_options) && borrow_coef(&p, coef_source, 1, &coef) &&
-        call_begin(&call, p.threads, p.observer)) {
+        call_begin(&call, &p.settings)) {
         pauca_report report;
         pauca_report_init(&report);
         pauca_cv *cv;

@@ -2,6 +2,9 @@
  * the buffer protocol, so one build serves every later Python and any NumPy. */
 #include "buffers.h"
 #include "call.h"
+#include "classify.h"
+#include "convolution.h"
+#include "fft.h"
 #include "lasso.h"
 #include "pursuit.h"
 
@@ -31,12 +34,44 @@ static PyMethodDef methods[] = {
     {"encode", py_encode, METH_VARARGS, "Codes each signal by a pursuit."},
     {"pursuit_path", py_pursuit_path, METH_VARARGS, "Gives every step of one pursuit."},
     {"bpdn", py_bpdn, METH_VARARGS, "Finds the least l1 norm within a residual bound."},
+    {"convolve", py_convolve, METH_VARARGS, "Applies a bank of filters, or its adjoint."},
+    {"convolutional_encode", py_convolutional_encode, METH_VARARGS, "Codes signals by filters."},
+    {"classify", py_classify, METH_VARARGS, "Classifies samples by sparse representation."},
+    {"set_fft", py_set_fft, METH_O, "Sets the function that computes the library's transforms."},
+    {"pause_fft", py_pause_fft, METH_NOARGS, "Keeps transforms out of the way of a fork."},
+    {"resume_fft", py_resume_fft, METH_O, "Lets them run again, in the parent or the child."},
+    {"close_fft", py_close_fft, METH_NOARGS, "Ends the transforms of other threads, for exit."},
     {NULL, NULL, 0, NULL},
 };
 
+static int add_constants(PyObject *module)
+{
+    static const struct {
+        const char *name;
+        int value;
+    } constants[] = {
+        {"CPU", PAUCA_CPU},
+        {"CUDA", PAUCA_CUDA},
+        {"CIRCULAR", PAUCA_CIRCULAR},
+        {"ZERO", PAUCA_ZERO},
+        {"MOST_DIMS", PAUCA_MOST_DIMS},
+        {"OMP", PAUCA_OMP},
+        {"LAR", PAUCA_LAR},
+        {"LASSO_LARS", PAUCA_LASSO_LARS},
+        {"THRESHOLD", PAUCA_THRESHOLD},
+        {"END_NONZEROS", PAUCA_END_NONZEROS},
+        {"END_EXHAUSTED", PAUCA_END_EXHAUSTED},
+        {"END_STEPS", PAUCA_END_STEPS},
+    };
+    for (size_t k = 0; k < sizeof constants / sizeof *constants; k++)
+        if (PyModule_AddIntConstant(module, constants[k].name, constants[k].value) < 0)
+            return -1;
+    return 0;
+}
+
 /* Python's slots hold functions as object pointers, which POSIX allows and ISO C does not. */
 static PyModuleDef_Slot slots[] = {
-    {Py_mod_exec, __extension__(void *) add_pursuit_constants},
+    {Py_mod_exec, __extension__(void *) add_constants},
     {0, NULL},
 };
 

@@ -10,14 +10,14 @@ typedef struct {
     pauca_matrix A;
     PyObject *signals; /* borrowed; a matrix or a vector, as the entry point needs */
     pauca_pursuit_options options;
-    int threads;
-    PyObject *observer;
+    call_settings settings;
 } problem;
 
 /* The caller returns p->held, whether this succeeds or not. */
 static bool read_problem(problem *p, PyObject *args)
 {
     p->held.count = 0;
+    p->settings = (call_settings){0};
     pauca_pursuit_options *options = &p->options;
     pauca_pursuit_options_init(options);
     PyObject *matrix_source;
@@ -25,7 +25,8 @@ static bool read_problem(problem *p, PyObject *args)
     long long nonzeros, max_steps;
     if (!PyArg_ParseTuple(args, "OO(ippLdddLi)O", &matrix_source, &p->signals, &method, &positive,
                           &fit_intercept, &nonzeros, &options->max_residual, &options->noise,
-                          &options->penalty, &max_steps, &p->threads, &p->observer))
+                          &options->penalty, &max_steps, &p->settings.threads,
+                          &p->settings.observer))
         return false;
     options->method = (pauca_method)method;
     options->positive = positive;
@@ -76,7 +77,7 @@ PyObject *py_encode(PyObject *Py_UNUSED(module), PyObject *args)
     pauca_matrix signals;
     library_call call;
     if (read_problem(&p, args) && borrow_dense(&p.held, p.signals, "signals", &signals) &&
-        call_begin(&call, p.threads, p.observer)) {
+        call_begin(&call, &p.settings)) {
         pauca_codes *codes;
         if (call_end(&call, pauca_encode(call.ctx, &p.A, &signals, &p.options, &codes)))
             result = from_codes(codes, p.A.cols);
@@ -92,8 +93,7 @@ PyObject *py_pursuit_path(PyObject *Py_UNUSED(module), PyObject *args)
     problem p;
     vector b;
     library_call call;
-    if (read_problem(&p, args) && borrow_signal(&p, &b) &&
-        call_begin(&call, p.threads, p.observer)) {
+    if (read_problem(&p, args) && borrow_signal(&p, &b) && call_begin(&call, &p.settings)) {
         pauca_codes *path;
         if (call_end(&call, pauca_pursuit_path(call.ctx, &p.A, b.data, &p.options, &path)))
             result = from_codes(path, p.A.cols);
@@ -114,7 +114,7 @@ PyObject *py_bpdn(PyObject *Py_UNUSED(module), PyObject *args)
     library_call call;
     if (read_problem(&p, problem_tuple) && borrow_signal(&p, &b) &&
         borrow_vector(&p.held, x_source, "x", VECTOR_WRITABLE, p.A.cols, &x) &&
-        call_begin(&call, p.threads, p.observer)) {
+        call_begin(&call, &p.settings)) {
         pauca_bpdn_report report;
         pauca_bpdn_report_init(&report);
         if (call_end(&call, pauca_bpdn(call.ctx, &p.A, b.data, &p.options, x.data, &report)))
@@ -123,24 +123,4 @@ PyObject *py_bpdn(PyObject *Py_UNUSED(module), PyObject *args)
     }
     loans_return(&p.held);
     return result;
-}
-
-int add_pursuit_constants(PyObject *module)
-{
-    static const struct {
-        const char *name;
-        int value;
-    } constants[] = {
-        {"OMP", PAUCA_OMP},
-        {"LAR", PAUCA_LAR},
-        {"LASSO_LARS", PAUCA_LASSO_LARS},
-        {"THRESHOLD", PAUCA_THRESHOLD},
-        {"END_NONZEROS", PAUCA_END_NONZEROS},
-        {"END_EXHAUSTED", PAUCA_END_EXHAUSTED},
-        {"END_STEPS", PAUCA_END_STEPS},
-    };
-    for (size_t k = 0; k < sizeof constants / sizeof *constants; k++)
-        if (PyModule_AddIntConstant(module, constants[k].name, constants[k].value) < 0)
-            return -1;
-    return 0;
 }

@@ -8,7 +8,4 @@ PyObject *py_encode(PyObject *module, PyObject *args);
 PyObject *py_pursuit_path(PyObject *module, PyObject *args);
 PyObject *py_bpdn(PyObject *module, PyObject *args);
 
-/* Gives the module the values of pauca_method and pauca_ending. Returns -1 on failure. */
-int add_pursuit_constants(PyObject *module);
-
 #endif

@@ -1,8 +1,11 @@
 """Sparse solutions, exactly: scikit-learn's interface to the pauca library."""
 
-from . import _native
+from . import _fft, _native
 from ._bpdn import BPDNResult, bpdn
+from ._classifier import SparseRepresentation, SparseRepresentationClassifier
 from ._coding import SparseCoder, sparse_encode
+from ._convolution import Convolution
+from ._convolutional_coding import ConvolutionalResult, convolutional_encode
 from ._cv import ElasticNetCV, LassoCV
 from ._feedback import EarlyEndWarning, GridEdgeWarning
 from ._lars import Lars, LassoLars, lars_path
@@ -11,10 +14,14 @@ from ._native import kernels, last_profile
 from ._omp import OrthogonalMatchingPursuit, orthogonal_mp
 from ._path import enet_path, lasso_path
 
+_fft.install()
+
 __version__ = _native.version()
 
 __all__ = [
     "BPDNResult",
+    "Convolution",
+    "ConvolutionalResult",
     "EarlyEndWarning",
     "ElasticNet",
     "ElasticNetCV",
@@ -25,8 +32,11 @@ __all__ = [
     "LassoLars",
     "OrthogonalMatchingPursuit",
     "SparseCoder",
+    "SparseRepresentation",
+    "SparseRepresentationClassifier",
     "__version__",
     "bpdn",
+    "convolutional_encode",
     "enet_path",
     "kernels",
     "lars_path",

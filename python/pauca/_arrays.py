@@ -76,6 +76,16 @@ def as_floats(values: ArrayLike, name: str) -> Floats:
     return _packed(values, np.float64)
 
 
+def as_mask(values: ArrayLike) -> NDArray[np.bool_]:
+    """Booleans, or zeros and ones, as a C-contiguous boolean array of the same shape."""
+    if type(values) is not np.ndarray or values.dtype != np.bool_:
+        values = as_floats(values, "mask")
+        others = values[(values != 0) & (values != 1)]
+        if others.size:
+            raise ValueError(f"mask must hold booleans, or only 0 and 1, but holds {others[0]:g}")
+    return _packed(values, np.bool_)
+
+
 def as_vector(values: ArrayLike, name: str, length: int, each: str, matrix: str = "X") -> Floats:
     """One float64 for each row or column of the matrix, as `each` says."""
     vector = as_floats(values, name)

@@ -99,6 +99,17 @@ def warn_unconverged(stopped: int, fits: int, gap: float, tol: float, max_iter: 
     )
 
 
+def review_batch(
+    reports: _native.ReportColumns, tol: float, max_iter: int | None
+) -> dict[str, NDArray[Any]]:
+    """The reports by the names that results give them. Warns, once, about any that are unmet."""
+    objective, gap, n_iter, converged = map(np.frombuffer, reports, ("d", "d", "i8", "?"))
+    unmet = gap[~converged]
+    if unmet.size:
+        warn_unconverged(unmet.size, gap.size, unmet.max(), tol, max_iter)
+    return {"objective": objective, "gap": gap, "n_iter": n_iter, "converged": converged}
+
+
 def warn_grid_edge(smallest: float, largest: float) -> None:
     _warn(
         f"The least cross-validation error lies at an end of the grid, which runs from "

@@ -42,9 +42,11 @@ class ElasticNet(MultiOutputMixin, PenalisedModel):
         f above, 1 by default. 0 leaves a column unpenalised and infinity excludes it.
     standardize : bool, default=False
         Whether s is the columns' standard deviations or 1. ``coef_`` stays in X's units.
-    solver : {"auto", "cd", "lars", "irls"}, default="auto"
+    solver : str, default="auto"
         "cd" is coordinate descent alone, which never forms a Gram matrix. "lars" follows the path
         down to alpha. "irls" is iteratively reweighted least squares, by conjugate gradients.
+        The splitting solvers, which need every column to be penalised, are "ista", "fista",
+        "pl-admm", "dl-admm", "fft" (scaled FFTLasso) and "fft-lifted" (FFTLasso as published).
     tol : float, default=1e-8
         The fit stops when the duality gap is at most ``tol`` times the objective.
     max_iter : int, default=None
@@ -53,11 +55,11 @@ class ElasticNet(MultiOutputMixin, PenalisedModel):
         Whether to start from the ``coef_`` of the last fit.
     n_jobs : int, default=None
         The most threads to use. None follows OpenMP's limit, and -1 uses every core.
-    device : {"cpu"}, default="cpu"
-        Where to compute.
+    device : {"cpu", "cuda"}, default="cpu"
+        Where to compute. A GPU that cannot be used is a ``RuntimeError``.
     callback : callable, default=None
         Called as ``callback(iteration, objective, gap, seconds)`` after each check of the gap,
-        which "irls" makes in every iteration.
+        which "irls" makes in every iteration, and the splitting solvers in about every tenth.
     precompute, copy_X, random_state, selection
         Accepted for scripts written for scikit-learn. They have no effect.
 

@@ -34,11 +34,7 @@ class LinearModel(RegressorMixin, BaseEstimator):
 
     def predict(self, X: MatrixLike) -> Floats:
         """Return ``X @ coef_.T + intercept_``, computed in float64."""
-        check_is_fitted(self)
-        matrix = as_matrix(X)
-        validate_data(self, X, reset=False, skip_check_array=True)
-        check_finite(matrix, "X")
-        return _product(matrix, np.asarray(self.coef_).T) + self.intercept_
+        return _product(as_new_samples(self, X), np.asarray(self.coef_).T) + self.intercept_
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -55,11 +51,7 @@ class LinearModel(RegressorMixin, BaseEstimator):
             self.intercept_ = values[0] if coef.ndim == 1 else values
         else:
             self.intercept_ = 0.0
-        self.n_features_in_ = coef.shape[-1]
-        if names is not None:
-            self.feature_names_in_ = names
-        elif hasattr(self, "feature_names_in_"):
-            del self.feature_names_in_
+        set_features(self, coef.shape[-1], names)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -132,6 +124,23 @@ def feature_names(X: MatrixLike) -> NDArray[np.object_] | None:
     blank = BaseEstimator()
     validate_data(blank, X, skip_check_array=True)
     return getattr(blank, "feature_names_in_", None)
+
+
+def set_features(estimator: BaseEstimator, count: int, names: NDArray[np.object_] | None) -> None:
+    estimator.n_features_in_ = count
+    if names is not None:
+        estimator.feature_names_in_ = names
+    elif hasattr(estimator, "feature_names_in_"):
+        del estimator.feature_names_in_
+
+
+def as_new_samples(estimator: BaseEstimator, X: MatrixLike) -> MatrixLike:
+    """X as a matrix of finite values, whose columns are those that the estimator was fitted to."""
+    check_is_fitted(estimator)
+    matrix = as_matrix(X)
+    validate_data(estimator, X, reset=False, skip_check_array=True)
+    check_finite(matrix, "X")
+    return matrix
 
 
 def _product(X: MatrixLike, W: Floats) -> Floats:

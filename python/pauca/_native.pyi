@@ -9,18 +9,35 @@ _Floats: TypeAlias = NDArray[np.float64]
 # Takes float64 vectors that lie one after another, and returns their images likewise.
 _Product: TypeAlias = Callable[[bytearray], _Floats]
 
-# A dense array, (is_csr, rows, cols, data, indices, indptr), or
+# The filters, the length and the origin along each axis of the grid, the boundary and the mask.
+Bank: TypeAlias = tuple[_Floats, tuple[tuple[int, int], ...], int, NDArray[np.bool_] | None]
+
+# A dense array, a bank of filters, (is_csr, rows, cols, data, indices, indptr), or
 # (rows, cols, forward, adjoint, column_norms).
 Matrix: TypeAlias = (
     NDArray[Any]
+    | Bank
     | tuple[bool, int, int, NDArray[Any], NDArray[Any], NDArray[Any]]
     | tuple[int, int, _Product, _Product, _Floats | None]
 )
 
+# The number of threads and the device.
+Hardware: TypeAlias = tuple[int, int]
+
 # l1_ratio, fit_intercept, standardize, positive, tol, max_iter, solver, sample_weight,
-# penalty_factor and start, as in pauca_lasso_options; then the number of threads.
+# penalty_factor and start, as in pauca_lasso_options; then where to compute.
 Options: TypeAlias = tuple[
-    float, bool, bool, bool, float, int, str, _Floats | None, _Floats | None, _Floats | None, int
+    float,
+    bool,
+    bool,
+    bool,
+    float,
+    int,
+    str,
+    _Floats | None,
+    _Floats | None,
+    _Floats | None,
+    Hardware,
 ]
 
 # Takes done, total, iteration, objective, gap and seconds. An exception cancels the call.
@@ -56,7 +73,12 @@ def lasso_cv(
     problem: Problem, grid: Grid, choice: tuple[bool, _Floats, *Folds], coef: _Floats, /
 ) -> tuple[Report, bytearray, bytearray, float, float, bool, int, float]: ...
 
-# The values of pauca_method and pauca_ending.
+# The constants of pauca.h.
+CPU: int
+CUDA: int
+CIRCULAR: int
+ZERO: int
+MOST_DIMS: int
 OMP: int
 LAR: int
 LASSO_LARS: int
@@ -80,3 +102,44 @@ def pursuit_path(
 def bpdn(
     problem: tuple[Matrix, _Floats, _Pursuit, Observer | None], x: _Floats, /
 ) -> tuple[float, float, float, int]: ...
+
+# The objectives, gaps, iterations and converged of a batch.
+ReportColumns: TypeAlias = tuple[bytearray, bytearray, bytearray, bytearray]
+
+def convolve(A: Bank, adjoint: bool, count: int, vectors: _Floats, out: _Floats, /) -> None: ...
+
+# The options are positive, tol, max_iter, solver and masks, as in pauca_convolutional_options.
+def convolutional_encode(
+    A: Bank,
+    signals: _Floats,
+    count: int,
+    alpha: float,
+    options: tuple[bool, float, int, str, NDArray[np.bool_] | None],
+    hardware: Hardware,
+    observer: Observer | None,
+    x: _Floats,
+    /,
+) -> ReportColumns: ...
+
+# alpha, occlusion, tol and max_iter, as in pauca_classify_options.
+ClassifyOptions: TypeAlias = tuple[float, bool, float, int]
+
+# The results are predicted, residuals, codes and occlusions, as in pauca_classification.
+def classify(
+    training: Matrix,
+    labels: NDArray[np.int64],
+    classes: int,
+    samples: Matrix,
+    options: ClassifyOptions,
+    hardware: Hardware,
+    results: tuple[NDArray[np.int64], _Floats, _Floats | None, _Floats | None],
+    /,
+) -> ReportColumns: ...
+
+# The function takes inverse, (count, *shape), the real arrays and their spectra, as pauca_fft_fn.
+def set_fft(
+    function: Callable[[bool, tuple[int, ...], memoryview, memoryview], None], /
+) -> None: ...
+def pause_fft() -> None: ...
+def resume_fft(in_child: bool, /) -> None: ...
+def close_fft() -> None: ...

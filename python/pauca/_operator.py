@@ -10,11 +10,15 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.sparse.linalg import LinearOperator
 
 from . import _native
 
 _Floats: TypeAlias = NDArray[np.float64]
 _Product: TypeAlias = Callable[[_Floats], ArrayLike]
+
+# How the library knows an operator and its transpose, if it does.
+Banks: TypeAlias = "tuple[_native.Bank | None, _native.Bank | None]"
 
 # Far above the rounding of an operator that computes in float32.
 _DISAGREEMENT = 1e-3
@@ -22,6 +26,13 @@ _DISAGREEMENT = 1e-3
 
 def is_operator(X: object) -> bool:
     return hasattr(X, "matmat") and hasattr(X, "rmatmat")
+
+
+class NativeOperator(LinearOperator):
+    """One of the package's own, which the library applies without calling back."""
+
+    def _banks(self) -> Banks:
+        raise NotImplementedError
 
 
 @dataclass(frozen=True)
@@ -33,10 +44,13 @@ class Operator:
     matmat: _Product
     rmatmat: _Product
     column_norms: _Floats | None = None
+    banks: Banks = (None, None)
 
     @property
     def T(self) -> Operator:
-        return Operator(self.name, self.shape[::-1], self.rmatmat, self.matmat)
+        return Operator(
+            self.name, self.shape[::-1], self.rmatmat, self.matmat, None, self.banks[::-1]
+        )
 
     def __matmul__(self, vectors: _Floats) -> _Floats:
         # The operator gets a copy, which it may overwrite.
@@ -46,6 +60,8 @@ class Operator:
         return np.array(images if vectors.ndim == 2 else images[:, 0], np.float64)
 
     def buffers(self) -> _native.Matrix:
+        if self.banks[0] is not None:
+            return self.banks[0]
         forward, adjoint = (partial(Operator._multiply_packed, side) for side in (self, self.T))
         return *self.shape, forward, adjoint, self.column_norms
 
@@ -67,6 +83,8 @@ class Operator:
 
 
 def as_operator(X: Any, name: str) -> Operator:
+    if isinstance(X, NativeOperator):
+        return Operator(name, X.shape, X.matmat, X.rmatmat, banks=X._banks())
     shape = tuple(map(index, getattr(X, "shape", ())))
     if len(shape) != 2 or min(shape) < 1:
         raise ValueError(f"The operator {name} must have two positive dimensions, not {shape}")

@@ -17,9 +17,10 @@ from . import _native
 from ._arrays import Floats, as_floats, as_vector
 
 DEFAULT_ALPHAS = 100
+LARGEST_COUNT = 2**63 - 1
 
+_DEVICES = {"cpu": _native.CPU, "cuda": _native.CUDA}
 _MOST_THREADS = 2**31 - 1
-_LARGEST_COUNT = 2**63 - 1
 
 
 class ParameterError(ValueError, TypeError):
@@ -53,6 +54,19 @@ def as_non_negative(value: Any, name: str) -> float:
     raise refusal(name, "finite and at least 0", value)
 
 
+def as_positive(value: Any, name: str) -> float:
+    real = as_real(value, name)
+    if 0 < real < math.inf:
+        return real
+    raise refusal(name, "finite and above 0", value)
+
+
+def as_string(value: Any, name: str) -> str:
+    if isinstance(value, str):
+        return value
+    raise refusal(name, "a string", value)
+
+
 def as_choice(value: Any, name: str, choices: Mapping[str, int]) -> int:
     if isinstance(value, str) and value in choices:
         return choices[value]
@@ -84,6 +98,10 @@ def as_verbosity(verbose: Any) -> int:
     raise refusal("verbose", "an integer or a boolean", verbose)
 
 
+def pack_hardware(n_jobs: int | None, device: str) -> _native.Hardware:
+    return as_threads(n_jobs), as_choice(device, "device", _DEVICES)
+
+
 def pack_options(
     shape: tuple[int, int],
     *,
@@ -101,10 +119,6 @@ def pack_options(
     device: str,
 ) -> _native.Options:
     rows, cols = shape
-    if device != "cpu":
-        raise refusal("device", "'cpu', the only one that pauca supports", device)
-    if not isinstance(solver, str):
-        raise refusal("solver", "a string", solver)
     return (
         as_real(l1_ratio, "l1_ratio"),
         as_flag(fit_intercept, "fit_intercept"),
@@ -112,13 +126,13 @@ def pack_options(
         as_flag(positive, "positive"),
         as_real(tol, "tol"),
         as_limit(max_iter, "max_iter"),
-        solver,
+        as_string(solver, "solver"),
         None if sample_weight is None else _weights(sample_weight, rows),
         None
         if penalty_factor is None
         else as_vector(penalty_factor, "penalty_factor", cols, "column"),
         start,
-        as_threads(n_jobs),
+        pack_hardware(n_jobs, device),
     )
 
 
@@ -135,7 +149,7 @@ def pack_grid(alphas: Any, eps: float) -> _native.Grid:
 
 def _count(value: Any, name: str, expected: str) -> int:
     if is_integer(value) and value > 0:
-        return min(int(value), _LARGEST_COUNT)
+        return min(int(value), LARGEST_COUNT)
     raise refusal(name, expected, value)
 
 

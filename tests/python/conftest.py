@@ -3,7 +3,7 @@ from hypothesis import settings
 
 from problems import regression
 
-pytest.register_assert_rewrite("certificate", "pursuit_checks")
+pytest.register_assert_rewrite("certificate", "pursuit_checks", "splitting_checks")
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")

@@ -102,3 +102,53 @@ def mixtures(A, count, rng, nonzeros=4, noise=0.05):
     chosen = rng.integers(A.shape[1], size=(count, nonzeros))
     weights = rng.uniform(1, 2, chosen.shape) * rng.choice([-1, 1], chosen.shape)
     return (A[:, chosen] * weights).sum(axis=2) + noise * rng.standard_normal((len(A), count))
+
+
+def filter_bank(count, size, *, seed=0):
+    """Gaussian filters of unit norm."""
+    filters = np.random.default_rng(seed).standard_normal((count, np.prod(size)))
+    return (filters / np.linalg.norm(filters, axis=1, keepdims=True)).reshape(count, *size)
+
+
+def convolution_matrix(filters, grid, boundary="circular", origin=0, mask=None):
+    """The operator as a sparse matrix, entry by entry from its definition."""
+    count, *size = filters.shape
+    origin = np.array(size) // 2 if isinstance(origin, str) else np.broadcast_to(origin, len(size))
+    points = np.indices(grid).reshape(len(grid), -1, 1)
+    taps = np.indices(size).reshape(len(grid), 1, -1)
+    sources = points - taps + origin[:, None, None]
+    used = ((sources >= 0) & (sources < np.reshape(grid, (-1, 1, 1)))).all(axis=0)
+    used |= boundary == "circular"
+    if mask is not None:
+        used &= np.reshape(mask, (-1, 1)) != 0
+    rows, tap = np.nonzero(used)
+    cols = np.ravel_multi_index(sources[:, rows, tap], grid, mode="wrap")
+    blocks = [
+        sparse.csc_array((h[tap], (rows, cols)), shape=(len(used), len(used)))
+        for h in filters.reshape(count, -1)
+    ]
+    return sparse.hstack(blocks, format="csc")
+
+
+def spikes(A, count=1, *, seed=0):
+    """Signals in rows, in which one point in ten has a column of A placed on it, with noise."""
+    rng = np.random.default_rng(seed)
+    rows, cols = A.shape
+    x = rng.standard_normal((cols, count)) * (rng.random((cols, count)) < 0.1 * rows / cols)
+    return (A @ x).T + 0.05 * rng.standard_normal((count, rows))
+
+
+def subspaces(classes, each, features, tests, *, corrupted=0.0, seed=0):
+    """Training and test samples, with their labels, from a subspace of three dimensions for each
+    class. A share of each test sample's features is replaced by larger noise."""
+    rng = np.random.default_rng(seed)
+    bases = rng.standard_normal((classes, 3, features))
+
+    def draw(labels):
+        X = np.einsum("ik,ikf->if", rng.standard_normal((len(labels), 3)), bases[labels])
+        return X + 0.01 * rng.standard_normal(X.shape)
+
+    y, truth = rng.permutation(np.arange(classes * each) % classes), np.arange(tests) % classes
+    X, samples = draw(y), draw(truth)
+    noise = 4 * samples.std(axis=1, keepdims=True) * rng.standard_normal(samples.shape)
+    return X, y, np.where(rng.random(samples.shape) < corrupted, noise, samples), truth

@@ -76,7 +76,7 @@ BAD_ARGUMENTS = [
     *each("tol", -1, np.nan, None),
     *each("max_iter", 0, -1, 2.5, "many"),
     *each("solver", "newton", "", None),
-    *each("device", "cuda", None),
+    *each("device", "gpu", "CUDA", 0, None),
     *each("n_jobs", 0, 1.5, 2**40),
     *each("positive", "no", None),
     *each("standardize", "no"),

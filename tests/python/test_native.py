@@ -14,7 +14,7 @@ ROWS = np.arange(8)
 
 
 def problem(X=X, y=Y, weights=None, factors=None, start=None):
-    return X, y, (1.0, True, False, False, 1e-8, 0, "auto", weights, factors, start, 0), None
+    return X, y, (1.0, True, False, False, 1e-8, 0, "auto", weights, factors, start, (0, 0)), None
 
 
 def fit(responses=1, coef=None, **parts):
@@ -101,6 +101,56 @@ def too_short(_vectors):
 def test_pursuits_and_operators_check_their_buffers(call, message):
     with pytest.raises((ValueError, TypeError), match=message):
         call()
+
+
+FILTERS = np.eye(2, 3)
+
+
+def bank(filters=FILTERS, axes=((8, 0),), mask=None):
+    return filters, axes, _native.CIRCULAR, mask
+
+
+def convolve(count=1, length=16, image=8, **parts):
+    _native.convolve(bank(**parts), False, count, np.ones(length), np.empty(image))
+
+
+def encode(signals=Y, masks=None, length=16):
+    options = False, 1e-4, 0, "auto", masks
+    _native.convolutional_encode(bank(), signals, 1, 0.1, options, (0, 0), None, np.empty(length))
+
+
+def classify(labels=ROWS % 2, lengths=(8, 16, 64, 24)):
+    results = map(np.empty, lengths, (np.int64, float, float, float))
+    _native.classify(X, labels, 2, X, (0.1, True, 1e-4, 0), (0, 0), tuple(results))
+
+
+@pytest.mark.parametrize(
+    ("call", "parts", "message"),
+    [
+        (convolve, {"length": 8}, "vectors has 8 values"),
+        (convolve, {"image": 16}, "product has 16 values"),
+        (convolve, {"count": -1}, "vectors has 16 values"),
+        (convolve, {"filters": Y}, "filters has a type"),
+        (convolve, {"filters": np.ones((2, 3), np.float32)}, "filters has a type"),
+        (convolve, {"filters": np.ones((1,) * 5), "axes": ((1, 0),) * 4}, "filters has a type"),
+        (convolve, {"axes": ((-8, 0),)}, "shape"),
+        (convolve, {"mask": np.ones(7, bool)}, "mask has 7 values"),
+        (convolve, {"mask": np.ones(8)}, "mask has a type"),
+        (encode, {"signals": Y[1:]}, "signal has 7 values"),
+        (encode, {"masks": np.ones(7, bool)}, "mask has 7 values"),
+        (encode, {"length": 8}, "x has 8 values"),
+        (classify, {"labels": ROWS[1:] % 2}, "labels has 7 values"),
+        (classify, {"labels": ROWS}, "label"),
+        (classify, {"lengths": (7, 16, 64, 24)}, "predicted has 7 values"),
+        (classify, {"lengths": (8, 8, 64, 24)}, "residuals has 8 values"),
+        (classify, {"lengths": (8, 16, 24, 24)}, "codes has 24 values"),
+        (classify, {"lengths": (8, 16, 64, 8)}, "occlusions has 8 values"),
+    ],
+)
+def test_convolution_and_classification_check_their_buffers(call, parts, message):
+    call()
+    with pytest.raises((ValueError, TypeError), match=message):
+        call(**parts)
 
 
 def test_buffers_are_given_back_after_success_and_failure():

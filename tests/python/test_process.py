@@ -1,10 +1,6 @@
 """Threads, forks, signals, memory limits and the choice of kernels."""
 
-import os
 import signal
-import subprocess
-import sys
-import textwrap
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -14,36 +10,9 @@ from numpy.testing import assert_array_equal
 from sklearn.model_selection import RepeatedKFold
 
 import pauca
+from interpreter import linux_only, run
 from pauca import Lasso, LassoCV, lasso_path
 from problems import STORAGES, regression
-
-linux_only = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-
-PRELUDE = """
-import os
-import numpy as np
-import pauca
-from certificate import assert_solved
-from problems import regression
-
-def status(field):
-    with open("/proc/self/status") as lines:
-        return next(int(line.split()[1]) for line in lines if line.startswith(field + ":"))
-"""
-
-
-def run(script, **environment):
-    """The words that a script prints in a new interpreter."""
-    finished = subprocess.run(
-        [sys.executable, "-c", PRELUDE + textwrap.dedent(script)],
-        cwd=Path(__file__).parent,
-        env=os.environ | environment,
-        capture_output=True,
-        text=True,
-        timeout=300,
-    )
-    assert finished.returncode == 0, finished.stderr
-    return finished.stdout.split()
 
 
 @pytest.mark.parametrize("storage", ["rows", "columns", "csc", "csr"])
@@ -217,3 +186,25 @@ def test_each_set_of_kernels(kernels):
     if used != kernels and kernels != "portable":
         pytest.skip(f"this processor does not run the {kernels} kernels")
     assert used == kernels
+
+
+def test_an_absent_gpu_is_an_error_with_no_fall_back():
+    script = """
+        X, y = regression(30, 10)
+        cuda = {"device": "cuda"}
+        for call in [
+            lambda: pauca.Lasso(0.1, **cuda).fit(X, y),
+            lambda: pauca.Lasso(1e9, **cuda).fit(X, y),
+            lambda: pauca.Lasso(0.1, solver="cd", **cuda).fit(X, y),
+            lambda: pauca.ElasticNet(0.1, solver="fft", **cuda).fit(X, y),
+            lambda: pauca.LassoCV(**cuda).fit(X, y),
+            lambda: pauca.lasso_path(X, y, **cuda),
+            lambda: pauca.convolutional_encode(y, X[:2], 0.1, **cuda),
+            lambda: pauca.SparseRepresentationClassifier(**cuda).fit(X, y > 3).predict(X),
+        ]:
+            try:
+                call()
+            except RuntimeError as error:
+                print("cuda" in str(error).lower())
+    """
+    assert run(script, CUDA_VISIBLE_DEVICES="") == ["True"] * 8

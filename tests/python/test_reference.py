@@ -11,7 +11,7 @@ from scipy import sparse
 from sklearn.datasets import load_svmlight_file
 from sklearn.preprocessing import normalize
 
-from pauca import Lars, Lasso, LassoLars
+from pauca import Lars, Lasso, LassoLars, SparseRepresentationClassifier
 
 DATA = Path(__file__).parents[3] / "shared" / "data"
 if not DATA.is_dir():
@@ -62,3 +62,10 @@ def test_finds_the_knots_of_the_r_package_lars(name, method):
     assert_allclose(model.alphas_ * len(y), penalties, rtol=1e-7)
     assert_array_equal(model.coef_path_ != 0, coefs != 0)
     assert (abs(model.coef_path_ - coefs) <= 1e-7 * abs(coefs).max(axis=0)).all()
+
+
+def test_recognises_the_faces_of_yale_b():
+    with np.load(DATA / "yaleb32.npz") as arrays:
+        X, y = arrays["X"], arrays["y"].ravel()
+    predicted = SparseRepresentationClassifier().fit(X[::2], y[::2]).predict(X[1::2])
+    assert np.count_nonzero(predicted == y[1::2]) >= 1187

@@ -21,7 +21,13 @@ from sklearn.utils import estimator_checks
 import pauca
 
 ESTIMATORS = ["Lasso", "ElasticNet", "LassoCV", "ElasticNetCV"]
-PURSUITS = ["OrthogonalMatchingPursuit", "Lars", "LassoLars"]
+ALL = [
+    *ESTIMATORS,
+    "OrthogonalMatchingPursuit",
+    "Lars",
+    "LassoLars",
+    "SparseRepresentationClassifier",
+]
 
 pytestmark = pytest.mark.filterwarnings("ignore::pauca.GridEdgeWarning")
 
@@ -31,15 +37,13 @@ def both(name, **params):
     return ours, getattr(linear_model, name)(tol=1e-13, max_iter=10**5, **params)
 
 
-@estimator_checks.parametrize_with_checks(
-    [getattr(pauca, name)() for name in ESTIMATORS + PURSUITS]
-)
+@estimator_checks.parametrize_with_checks([getattr(pauca, name)() for name in ALL])
 def test_estimator_checks(estimator, check, monkeypatch):
     monkeypatch.setenv("SCIPY_ARRAY_API", "1")  # or scikit-learn skips its array API check
     check(estimator)
 
 
-@pytest.mark.parametrize("name", ESTIMATORS + PURSUITS)
+@pytest.mark.parametrize("name", ALL)
 def test_column_names_are_checked(name):
     estimator_checks.check_dataframe_column_names_consistency(name, getattr(pauca, name)())
 
@@ -145,7 +149,18 @@ def test_version_matches_the_distribution():
 
 
 @pytest.mark.parametrize(
-    "name", ["Lasso", "lasso_path", "orthogonal_mp", "lars_path", "sparse_encode", "bpdn"]
+    "name",
+    [
+        "Lasso",
+        "lasso_path",
+        "orthogonal_mp",
+        "lars_path",
+        "sparse_encode",
+        "bpdn",
+        "Convolution",
+        "convolutional_encode",
+        "SparseRepresentationClassifier",
+    ],
 )
 def test_docstring_examples(name):
     (example,) = doctest.DocTestFinder(recurse=False).find(getattr(pauca, name))

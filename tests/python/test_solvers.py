@@ -27,3 +27,9 @@ def test_the_callback_sees_every_irls_iteration(data):
     assert set(iterations) >= set(range(1, model.n_iter_ + 1))
     assert gaps[-1] == model.dual_gap_
     assert (objectives - gaps <= objectives[-1] * (1 + 1e-14)).all()
+
+
+@pytest.mark.parametrize("solver", ["irls", "lars"])
+def test_the_gpu_is_refused_by_name(solver, data):
+    with pytest.raises(ValueError, match=f"'{solver}' does not support device 'cuda'"):
+        Lasso(solver=solver, device="cuda").fit(*data)
