@@ -9,4 +9,7 @@ target_link_libraries(_native PRIVATE pauca_static)
 # take their place.
 target_link_options(_native PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>)
 
+# CUDA's libraries seldom lie where the loader looks.
+set_target_properties(_native PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+
 install(TARGETS _native LIBRARY DESTINATION pauca COMPONENT python)

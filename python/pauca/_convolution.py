@@ -75,7 +75,8 @@ class Convolution(NativeOperator):
         if len(self.filters) * points >= LARGEST_COUNT:
             raise ValueError(f"shape={self.grid} gives more columns than 64 bits can count")
         super().__init__(np.float64, (points, len(self.filters) * points))
-        self._matmat(np.empty((self.shape[1], 0)))  # the library checks the values
+        nothing = np.empty(0)
+        _native.convolve(self._bank(), False, 0, nothing, nothing)  # which checks the values
 
     def _bank(self) -> _native.Bank:
         axes = tuple(zip(self.grid, self.origin, strict=True))

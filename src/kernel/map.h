@@ -20,9 +20,10 @@ typedef enum {
     MAP_MULTIPLY,
     /* Of in[0]: SUM_SQUARES, SUM_SIZE, SUM_LARGEST, and SUM_PRODUCT with in[1]. */
     MAP_SUMMARISE,
-    /* With g = in[0] and v = out + each aux: out = the proximal point of v + s[0] g, for a step of
-     * s[0], and aux = its change. Gives SUM_SQUARES of the change, SUM_GRADIENT and SUM_REVERSAL.
-     */
+    /* A step of s[0] along g = in[0], from v = out + each aux, and through the proximal map. The
+     * result goes to out, and its change to aux. With a `dual` z, g gives way to g + s[1] (g - z),
+     * and z becomes the subgradient that the map takes off. Gives SUM_SQUARES of the change,
+     * SUM_DUAL and SUM_REVERSAL. */
     MAP_PROXIMAL,
     /* FISTA's t in out and its momentum in aux, restarted where in[0] is above 0. */
     MAP_MOMENTUM,
@@ -37,7 +38,7 @@ enum {
     SUM_SQUARES = 0,
     SUM_PRODUCT = 1,
     SUM_SIZE = 2,
-    SUM_GRADIENT = 1,  /* |g|^2 */
+    SUM_DUAL = 1,  /* the squared change in z */
     SUM_REVERSAL = 2,  /* (v - x)'(x - x before) */
     SUM_PENALTY = 0,   /* with SUM_PRODUCT = g'x and SUM_SIZE = |x|_1 */
     SUM_CONJUGATE = 3, /* the ridge penalty's conjugate at g */
@@ -49,7 +50,7 @@ enum {
 typedef struct {
     pc_map_kind kind;
     int64_t length, count;
-    double *out, *aux;
+    double *out, *aux, *dual;
     const double *in[4];
     bool common[4]; /* in[k] is one vector for all the signals */
     double s[4], t[4];

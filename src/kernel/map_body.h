@@ -71,7 +71,7 @@ INLINE void proximal_at(place at, vec *sums)
     vec g = input(at, 0, 0);
     vec before = current(at, map->out);
     vec from = map->each ? before + at.each * current(at, map->aux) : before;
-    vec v = from + step * g;
+    vec v = from + step * (map->dual ? g + map->s[1] * (g - current(at, map->dual)) : g);
     vec bound = step * at.level * input(at, 1, 1);
     vec x = v - lesser(map->positive ? v : greater(v, -bound), bound);
     if (map->in[2])
@@ -80,8 +80,13 @@ INLINE void proximal_at(place at, vec *sums)
     update(at, map->out, x);
     if (map->aux)
         update(at, map->aux, change);
+    if (map->dual) {
+        vec z = (v - x) * (1 / step);
+        vec moved = z - current(at, map->dual);
+        update(at, map->dual, z);
+        sums[SUM_DUAL] += moved * moved;
+    }
     sums[SUM_SQUARES] += change * change;
-    sums[SUM_GRADIENT] += g * g;
     sums[SUM_REVERSAL] += (from - x) * change;
 }
 

@@ -12,17 +12,13 @@
 
 #include "kernel/tiling.h"
 
-#ifndef RELAXATION
-#define RELAXATION 1.2
-#endif
+/* Any value below 2 descends. */
+#define RELAXATION 1.4
+
 /* Most of the error soon lies in a few coefficients whose columns are nearly parallel. After a
  * pass over all, those with this share of the worst unrest get more passes of their own. */
-#ifndef HOT_SHARE
-#define HOT_SHARE 0.25
-#endif
-#ifndef HOT_PASSES
-#define HOT_PASSES 4
-#endif
+#define HOT_SHARE 0.3
+enum { HOT_PASSES = 6 };
 
 /* What the tile's coefficients touch: `reach` points from `corner`. */
 typedef struct {
@@ -79,8 +75,9 @@ INLINE void move_patch(team crew, const pc_tiling *tiling, const window *w, tran
 
 INLINE double shrink(double v, double bound, bool positive)
 {
-    double kept = v < bound ? v : bound;
-    return v - (kept > -bound || positive ? kept : -bound);
+    double least = positive ? -INFINITY : -bound;
+    double kept = v > least ? v : least;
+    return v - (kept < bound ? kept : bound);
 }
 
 /* Returns the worst unrest among the entries whose last was at least `least`. */

@@ -1,12 +1,15 @@
 /* ADMM on the dual, with penalty rho and a metric M that is at least AA':
  *
- *     y += (I + rho M)^-1 (b - y - A(2x - x before)),      x = prox(x + rho A'y).
+ *     y += (I + rho M)^-1 (b - y - A(2x - x before)),      x = prox(x + rho A'y),
+ *
+ * over-relaxed, so that x is moved by a blend of A'y and the z that the last prox left.
  *
  * DL-ADMM takes M = AA'. Scaled FFTLasso takes kappa times the nearest circulant, and raises kappa
  * whenever a step shows it to be too small. FFTLasso as published is DL-ADMM on a lifted A. PL-ADMM
  * reaches the same A'y through the factor of I + rho A'A. */
 #include "splitting/split.h"
 
+static const double RELAXATION = 1.7;
 enum { MOST_RHO_CHANGES = 20, MOST_FACTOR = 20000 };
 
 static bool choose_metric(const pc_split *s, pc_metric_kind *kind)
@@ -41,14 +44,17 @@ bool pc_admm_init(pc_split *s, int64_t capacity)
     pc_metric_kind kind = METRIC_ROWS;
     if (!choose_metric(s, &kind))
         return false;
-    s->fixed_rho = s->problem.solver == SOLVER_FFT_LIFTED;
-    s->dy = pc_vector(s->backend, capacity * s->rows, NULL);
+    bool as_published = s->problem.solver == SOLVER_FFT_LIFTED;
+    s->fixed_rho = as_published;
+    s->relaxation = as_published ? 1 : RELAXATION;
+    s->z = as_published ? NULL : pc_vector(s->backend, capacity * s->cols, NULL);
     if (kind == METRIC_NEAREST || kind == METRIC_COLUMNS)
         s->dg = pc_vector(s->backend, capacity * s->cols, NULL);
     if (kind == METRIC_COLUMNS) {
-        s->change = pc_vector(s->backend, capacity * s->cols, NULL);
-        s->z = pc_vector(s->backend, capacity * s->cols, NULL);
         s->correlations = pc_vector(s->backend, capacity * s->cols, NULL);
+    } else {
+        s->dy = pc_vector(s->backend, capacity * s->rows, NULL);
+        s->lag = pc_vector(s->backend, capacity * s->rows, NULL);
     }
     return pc_backend_ok(s->backend) && pc_metric_init(&s->metric, s->problem.A, kind, capacity);
 }
@@ -59,7 +65,7 @@ static double starting_rho(const pc_split *s)
     double logs = 0;
     for (int64_t t = 0; t < s->count; t++)
         logs += log(min_real(max_real(s->signals[t].overshoot, 1), s->problem.ridges ? 1e4 : 1e8));
-    double rho = 0.25 * exp(0.5 * logs / (double)s->count) / s->problem.squared_norm;
+    double rho = 0.18 * exp(0.5 * logs / (double)s->count) / s->problem.squared_norm;
     return s->problem.solver == SOLVER_FFT_LIFTED ? rho / sqrt((double)s->rows) : rho;
 }
 
@@ -72,10 +78,14 @@ void pc_admm_start(pc_split *s, bool warm)
     s->rho_changes = s->rho_changed_at = s->kappa_changed_at = 0;
     pc_split_map(s, s->rows,
                  (pc_map){MAP_COMBINE, .out = s->y, .in = {s->b, s->u}, .s = {warm, -warm}});
-    if (s->z) {
-        A->adjoint(A, s->count, s->b, s->correlations);
+    if (s->z)
+        pc_copy(s->backend, s->z, NULL, s->count * s->cols);
+    if (s->z && warm)
         A->adjoint(A, s->count, s->y, s->z);
-    }
+    if (s->lag)
+        pc_copy(s->backend, s->lag, NULL, s->count * s->rows);
+    if (s->correlations)
+        A->adjoint(A, s->count, s->b, s->correlations);
 }
 
 /* With (I + rho M) dy = q, the metric's claim rho dy'M dy is dy'q - |dy|^2. It must cover
@@ -118,8 +128,8 @@ static void dual_step(pc_split *s)
     double theta = s->rho / s->last_rho;
     bool testing = tests_metric(s);
     pc_split_map(s, s->rows,
-                 (pc_map){MAP_COMBINE, .out = s->q, .in = {s->b, s->y, s->u, s->u_before},
-                          .s = {1, -1, -1 - theta, theta}});
+                 (pc_map){MAP_COMBINE, .out = s->q, .in = {s->b, s->y, s->u, s->lag},
+ .s = {1, -1, -1, theta}});
     do {
         pc_metric_solve(&s->metric, s->rho, s->count, s->q, s->dy);
         if (testing)
@@ -133,13 +143,16 @@ static void dual_step(pc_split *s)
         A->adjoint(A, s->count, s->y, s->g);
     pc_proximal_step(s, s->rho);
     pc_update_fit(s);
+    /* The new lag is u before - u, plus the overshoot of rho M dy, which is q - dy, past the old. */
+    double over = s->relaxation - 1;
+    pc_split_map(s, s->rows, (pc_map){MAP_COMBINE, .out = s->lag, .in = {s->q, s->dy, s->lag}, .s = {over, -over, -over * theta}});
+    pc_split_map(s, s->rows, (pc_map){MAP_COMBINE, .out = s->lag, .in = {s->lag, s->u_before, s->u}, .s = {1, 1, -1}});
 }
 
 /* With v = (I + rho A'A)^-1 (x + rho (A'b - z)), the dual point is b - A v. Between checks this
  * needs no product with A. */
 static void primal_step(pc_split *s)
 {
-    pc_linear *A = s->problem.A;
     double *v = s->dg;
     double rho = s->rho;
     pc_split_map(s, s->cols,
@@ -150,28 +163,18 @@ static void primal_step(pc_split *s)
         s, s->cols,
         (pc_map){MAP_COMBINE, .out = s->g, .in = {v, s->x, s->z}, .s = {1 / rho, -1 / rho, 1}});
     pc_proximal_step(s, rho);
-    pc_split_map(s, s->cols,
-                 (pc_map){MAP_COMBINE, .out = s->z, .in = {s->g, s->change}, .s = {1, -1 / rho}});
-    if (!s->checking)
-        return;
-    pc_update_fit(s);
-    A->forward(A, s->count, v, s->y);
-    pc_split_map(s, s->rows, (pc_map){MAP_COMBINE, .out = s->y, .in = {s->b, s->y}, .s = {1, -1}});
+    if (s->checking)
+        pc_update_fit(s);
 }
 
-/* Keeps the two residuals, each relative to its own scale, within sight of each other. A penalty
- * that never stopped changing could freeze the iterates short of the optimum. */
+/* Keeps the steps of x and of rho z within sight of each other. A penalty that never stopped
+ * changing could freeze the iterates short of the optimum. */
 static void balance(pc_split *s)
 {
-    pc_split_map(s, s->rows, (pc_map){MAP_SUMMARISE, .in = {s->y}, .sums = pc_sum_slot(s, 1)});
-    pc_split_map(s, s->rows,
-                 (pc_map){MAP_COMBINE, .in = {s->b, s->u, s->y}, .s = {1, -1, -1},
-                          .sums = pc_sum_slot(s, 2)});
-    pc_fetch_sums(s, 3);
-    double moved = sqrt(pc_fetched_total(s, 0, SUM_SQUARES) * pc_fetched_total(s, 1, SUM_SQUARES));
-    double missed =
-        s->rho * sqrt(pc_fetched_total(s, 0, SUM_GRADIENT) * pc_fetched_total(s, 2, SUM_SQUARES));
-    double factor = moved > 3 * missed ? 2 : (missed > 30 * moved ? 0.5 : 1);
+    pc_fetch_sums(s, 1);
+    double moved = sqrt(pc_fetched_total(s, 0, SUM_SQUARES));
+    double missed = s->rho * sqrt(pc_fetched_total(s, 0, SUM_DUAL));
+    double factor = moved > 5 * missed ? 2 : (missed > 10 * moved ? 0.5 : 1);
     if (factor != 1) {
         s->rho *= factor;
         s->rho_changes++;

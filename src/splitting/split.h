@@ -54,8 +54,11 @@ typedef struct {
     double rho, last_rho;
     int64_t rho_changes, rho_changed_at, kappa_changed_at;
     bool fixed_rho;
+    double relaxation;
     double *dy, *dg;
-    double *z, *correlations; /* the primal form's multiplier, and A'b */
+    double *z;            /* the subgradient that A'y tends to; NULL where nothing needs it */
+    double *lag;          /* rho (A z - M y) */
+    double *correlations; /* A'b, for the primal form */
 } pc_split;
 
 /* For up to `capacity` signals at a time. `x` is NULL, or the back end's memory to use for it. Free

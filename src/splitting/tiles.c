@@ -5,15 +5,13 @@
 /* Two patches fit in a processor's second cache, and in the shared memory of any CUDA device. */
 enum { MOST_PATCH = 3600, MOST_PASSES = 1000 };
 
-#ifndef TILE_POINTS
-#define TILE_POINTS 64
-#endif
-#ifndef NEARLY
-#define NEARLY 0.97
-#endif
-#ifndef ROUND_GAIN
-#define ROUND_GAIN 0.1
-#endif
+enum { TILE_POINTS = 64 };
+
+/* A column joins the working set once its correlation is this close to the penalty. */
+static const double NEARLY = 0.99;
+
+/* The share of its error that a round leaves. */
+static const double ROUND_GAIN = 0.12;
 
 pc_certificate pc_certify_coding(const pc_coding *coding, const double *r, double size, double unit,
                                  double *strongest, double *pull)

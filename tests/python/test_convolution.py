@@ -187,6 +187,11 @@ def test_construction_names_a_bad_argument(name, value):
         Convolution(**{"filters": FILTERS, "shape": GRID, name: value})
 
 
+def test_a_grid_beyond_the_limit_is_refused():
+    with pytest.raises(ValueError, match="points"):
+        Convolution(np.ones((1, 1, 1)), (2**20,) * 3)
+
+
 def test_filters_larger_than_the_grid_are_refused():
     with pytest.raises(ValueError, match="filters are larger"):
         Convolution(FILTERS, (2, 5))
