@@ -11,5 +11,9 @@ exit_status bpdn_command(int argc, char **argv);
 exit_status encode_command(int argc, char **argv);
 exit_status deconvolve_command(int argc, char **argv);
 exit_status classify_command(int argc, char **argv);
+exit_status pca_command(int argc, char **argv);
+exit_status fda_command(int argc, char **argv);
+exit_status cca_command(int argc, char **argv);
+exit_status eig_command(int argc, char **argv);
 
 #endif

@@ -17,6 +17,10 @@ static const struct {
     {"deconvolve", "write signals or images as filters convolved with sparse codes",
      deconvolve_command},
     {"classify", "label samples by the few training samples that represent them", classify_command},
+    {"pca", "find principal components with a given number of columns", pca_command},
+    {"fda", "find the few columns that best tell classes apart", fda_command},
+    {"cca", "find the few columns of two tables that correlate best", cca_command},
+    {"eig", "find a sparse eigenvector of a matrix, or of a pair", eig_command},
 };
 enum { COMMAND_COUNT = sizeof COMMANDS / sizeof *COMMANDS };
 

@@ -556,6 +556,95 @@ PAUCA_API pauca_status pauca_classify(pauca_context *ctx, const pauca_matrix *tr
                                       const pauca_classify_options *options,
                                       const pauca_classification *results);
 
+/* ---- Sparse eigenvectors ------------------------------------------------------------------- */
+
+/* These maximise x'Ax / x'Cx over the x with at most a given number of non-zeros.
+ * docs/sparse-eigen.md describes the methods. */
+
+typedef struct {
+    size_t size;
+    int64_t nonzeros;     /* 0, which must be raised unless there is a sweep */
+    int64_t y_nonzeros;   /* 0; or in CCA a limit for Y, which makes `nonzeros` that for X */
+    const int64_t *sweep; /* NULL, or counts to solve for, in any order, in place of those two */
+    int64_t sweep_count;
+    int64_t components;     /* 0, for one, or in FDA without a sweep one fewer than the classes */
+    const char *method;     /* "auto"; or "dec-b", "dec-c", "exact", "tpm", "trf", "cwa" or "qmm" */
+    const char *surrogate;  /* of "qmm": "log"; or "lp", "exp" or "l0" */
+    int64_t random_indices; /* 6, in DEC's working set */
+    int64_t swap_indices;   /* 6, likewise; even */
+    int64_t max_work;       /* 0, for the method's own limit; in rough microseconds of one core */
+    uint64_t seed;          /* 0 */
+    bool positive;          /* false; true keeps x at or above 0 */
+    bool tight_bounds;      /* false; true bounds the optimum closely even where that is costly */
+    bool standardize;       /* false; true scales PCA's columns to unit variance */
+    double ridge;           /* 1e-6: FDA and CCA add this share of each variance to C's diagonal */
+    /* For pauca_eig only. */
+    bool largest;        /* true; false minimises */
+    bool check_definite; /* true; false trusts that C is positive definite, and saves its factor */
+    const double *start; /* NULL, or a vector to start from */
+} pauca_eig_options;
+
+static inline void pauca_eig_options_init(pauca_eig_options *options)
+{
+    pauca_eig_options defaults = {sizeof defaults, 0,    0,    NULL, 0,   0,     "auto",
+                                  "log",           6,    6,    0,    0,   false, false,
+                                  false,           1e-6, true, true, NULL};
+    *options = defaults;
+}
+
+/* One vector for each component, or for each count of a sweep. The non-zeros of vector t are
+ * values[k] at variable indices[k], for starts[t] <= k < starts[t + 1], by rising variable. */
+typedef struct {
+    int64_t count, variables;
+    int64_t *starts, *indices;
+    double *values;
+    double *objectives; /* x'Ax / x'Cx, with earlier components deflated from A */
+    double *bounds;     /* no allowed x does better; they may be infinite */
+    bool *optimal;      /* proved, to within rounding */
+    double ridge;       /* the share of its diagonal that was added to C */
+    uint64_t checksum;  /* of pauca_eig's A and C */
+
+    /* From data only. */
+    double *explained;     /* PCA: the variance that each vector adds to the span of those before
+                            * it; FDA: its Fisher ratio; CCA: the correlation of its two scores */
+    double *means;         /* of the variables */
+    double *scales;        /* that PCA divided them by; otherwise ones */
+    double total_variance; /* in PCA */
+
+    /* From FDA without a sweep: the log-probability of class c, but for a constant, is
+     * class_intercepts[c] + sum_j class_weights[c * variables + j] x_j. */
+    int64_t classes;
+    double *class_weights, *class_intercepts;
+} pauca_eigenvectors;
+
+PAUCA_API void pauca_eigenvectors_destroy(pauca_eigenvectors *vectors);
+
+/* A is symmetric. C is positive semidefinite, or NULL for the identity. Each is dense or sparse.
+ * Vectors have x'Cx = 1. This function and the three after the next set *vectors, to NULL on
+ * failure. */
+PAUCA_API pauca_status pauca_eig(pauca_context *ctx, const pauca_matrix *A, const pauca_matrix *C,
+                                 const pauca_eig_options *options, pauca_eigenvectors **vectors);
+
+/* Gives a result of pauca_eig the bounds that options->tight_bounds would have. It takes the same
+ * arguments, and uses only the result's count, objectives, bounds, optimal and checksum. */
+PAUCA_API pauca_status pauca_eig_tighten(pauca_context *ctx, const pauca_matrix *A,
+                                         const pauca_matrix *C, const pauca_eig_options *options,
+                                         pauca_eigenvectors *vectors);
+
+/* Principal components of unit length. */
+PAUCA_API pauca_status pauca_pca(pauca_context *ctx, const pauca_matrix *X,
+                                 const pauca_eig_options *options, pauca_eigenvectors **vectors);
+
+/* Fisher's discriminants, and a classifier on their scores. Each row has a label from 0 to
+ * classes - 1, and each of those is in use. */
+PAUCA_API pauca_status pauca_fda(pauca_context *ctx, const pauca_matrix *X, const int64_t *labels,
+                                 int64_t classes, const pauca_eig_options *options,
+                                 pauca_eigenvectors **vectors);
+
+/* Canonical pairs, whose scores have unit variance. The variables are X's columns, then Y's. */
+PAUCA_API pauca_status pauca_cca(pauca_context *ctx, const pauca_matrix *X, const pauca_matrix *Y,
+                                 const pauca_eig_options *options, pauca_eigenvectors **vectors);
+
 #ifdef __cplusplus
 }
 #endif

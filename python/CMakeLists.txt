@@ -1,8 +1,7 @@
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.SABIModule)
 
-python_add_library(_native MODULE USE_SABI 3.11 WITH_SOABI
-  native/buffers.c native/call.c native/classify.c native/convolution.c native/fft.c native/lasso.c
-  native/module.c native/operator.c native/pursuit.c native/reports.c)
+file(GLOB sources CONFIGURE_DEPENDS native/*.c)
+python_add_library(_native MODULE USE_SABI 3.11 WITH_SOABI ${sources})
 target_link_libraries(_native PRIVATE pauca_static)
 
 # Keep the library's symbols inside the module, so that another libpauca in the process cannot

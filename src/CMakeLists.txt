@@ -12,27 +12,9 @@ function(pauca_objects name)
   set(objects ${objects} $<TARGET_OBJECTS:${name}> PARENT_SCOPE)
 endfunction()
 
-pauca_objects(pauca_common
-  core/context.c core/memory.c core/ranking.c core/threads.c
-  kernel/dispatch.c
-  backend/backend.c backend/host.c backend/host_fft.c backend/host_grid.c
-  matrix/augmented.c matrix/cholesky.c matrix/column_cache.c matrix/compressed.c
-  matrix/convolution.c matrix/convolution_arguments.c matrix/convolve.c matrix/dense.c
-  matrix/dense_subset.c matrix/design.c matrix/design_map.c matrix/design_passes.c
-  matrix/design_products.c matrix/filter_bank.c matrix/gram.c matrix/gram_parent.c
-  matrix/operator.c matrix/resident.c matrix/shadow.c matrix/source.c matrix/sparse.c
-  matrix/sparse_subset.c
-  lasso/active_set.c lasso/certificate.c lasso/cv.c lasso/descent.c lasso/engine.c lasso/face.c
-  lasso/fit.c lasso/folds.c lasso/held_out.c lasso/irls.c lasso/judge.c lasso/model.c
-  lasso/options.c lasso/path.c lasso/planner.c lasso/problem.c lasso/residuals.c
-  lasso/restricted.c lasso/selection.c lasso/solution.c lasso/solvers.c lasso/sweep.c
-  lasso/verify.c lasso/working_set.c
-  splitting/admm.c splitting/classify.c splitting/convolutional.c splitting/factor.c
-  splitting/fista.c splitting/lasso_solver.c splitting/metric.c splitting/split.c
-  splitting/tiles.c
-  pursuit/atoms.c pursuit/bpdn.c pursuit/coder.c pursuit/codes.c pursuit/encode.c
-  pursuit/homotopy.c pursuit/lars_solver.c pursuit/omp.c pursuit/path.c pursuit/realtime.c
-  pursuit/soundness.c pursuit/steps.c pursuit/tracker.c)
+file(GLOB sources CONFIGURE_DEPENDS
+  core/*.c backend/host*.c matrix/*.c lasso/*.c splitting/*.c pursuit/*.c eigen/*.c)
+pauca_objects(pauca_common kernel/dispatch.c backend/backend.c ${sources})
 if(OpenMP_C_FOUND)
   target_link_libraries(pauca_common PRIVATE OpenMP::OpenMP_C)
 endif()
@@ -62,8 +44,8 @@ set(outside_libraries ${outside_libraries} PARENT_SCOPE)
 
 # The same kernel sources, once for each instruction set. dispatch.c picks one at run time.
 macro(pauca_kernels isa)
-  pauca_objects(pauca_${isa} kernel/columns.c kernel/map.c kernel/products.c
-    kernel/quantised.c kernel/searches.c kernel/stencils.c)
+  pauca_objects(pauca_${isa} kernel/columns.c kernel/map.c kernel/pencils.c
+    kernel/products.c kernel/quantised.c kernel/searches.c kernel/stencils.c)
   target_compile_definitions(pauca_${isa} PRIVATE ISA=${isa})
   target_compile_options(pauca_${isa} PRIVATE -ffp-contract=fast ${ARGN})
   string(TOUPPER ${isa} upper)

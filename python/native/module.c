@@ -4,6 +4,7 @@
 #include "call.h"
 #include "classify.h"
 #include "convolution.h"
+#include "eigen.h"
 #include "fft.h"
 #include "lasso.h"
 #include "pursuit.h"
@@ -41,6 +42,11 @@ static PyMethodDef methods[] = {
     {"pause_fft", py_pause_fft, METH_NOARGS, "Keeps transforms out of the way of a fork."},
     {"resume_fft", py_resume_fft, METH_O, "Lets them run again, in the parent or the child."},
     {"close_fft", py_close_fft, METH_NOARGS, "Ends the transforms of other threads, for exit."},
+    {"eig", py_eig, METH_VARARGS, "Finds sparse eigenvectors of a pair of matrices."},
+    {"eig_tighten", py_eig_tighten, METH_VARARGS, "Bounds their values closely."},
+    {"pca", py_pca, METH_VARARGS, "Finds sparse principal components."},
+    {"fda", py_fda, METH_VARARGS, "Finds sparse discriminants."},
+    {"cca", py_cca, METH_VARARGS, "Finds sparse canonical pairs."},
     {NULL, NULL, 0, NULL},
 };
 

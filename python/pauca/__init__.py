@@ -4,9 +4,11 @@ from . import _fft, _native
 from ._bpdn import BPDNResult, bpdn
 from ._classifier import SparseRepresentation, SparseRepresentationClassifier
 from ._coding import SparseCoder, sparse_encode
+from ._components import SparseCCA, SparseFDA, SparsePCA
 from ._convolution import Convolution
 from ._convolutional_coding import ConvolutionalResult, convolutional_encode
 from ._cv import ElasticNetCV, LassoCV
+from ._eig import SparseEigResult, sparse_eig
 from ._feedback import EarlyEndWarning, GridEdgeWarning
 from ._lars import Lars, LassoLars, lars_path
 from ._lasso import ElasticNet, Lasso
@@ -31,7 +33,11 @@ __all__ = [
     "LassoCV",
     "LassoLars",
     "OrthogonalMatchingPursuit",
+    "SparseCCA",
     "SparseCoder",
+    "SparseEigResult",
+    "SparseFDA",
+    "SparsePCA",
     "SparseRepresentation",
     "SparseRepresentationClassifier",
     "__version__",
@@ -43,5 +49,6 @@ __all__ = [
     "lasso_path",
     "last_profile",
     "orthogonal_mp",
+    "sparse_eig",
     "sparse_encode",
 ]

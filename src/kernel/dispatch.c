@@ -14,6 +14,7 @@ static _Atomic(const pc_kernels *) chosen;
         void pc_add_columns_##isa(pc_kernels *);                                                   \
         void pc_add_map_##isa(pc_kernels *);                                                       \
         void pc_add_stencils_##isa(pc_kernels *);                                                  \
+        void pc_add_pencils_##isa(pc_kernels *);                                                   \
         void pc_add_products_##isa(pc_kernels *);                                                  \
         void pc_add_quantised_##isa(pc_kernels *);                                                 \
         void pc_add_searches_##isa(pc_kernels *);                                                  \
@@ -22,6 +23,7 @@ static _Atomic(const pc_kernels *) chosen;
         pc_add_columns_##isa(table);                                                               \
         pc_add_map_##isa(table);                                                                   \
         pc_add_stencils_##isa(table);                                                              \
+        pc_add_pencils_##isa(table);                                                               \
         pc_add_products_##isa(table);                                                              \
         pc_add_quantised_##isa(table);                                                             \
         pc_add_searches_##isa(table);                                                              \

@@ -3,6 +3,7 @@
 #define PAUCA_KERNEL_KERNEL_H
 
 #include "kernel/csc.h"
+#include "kernel/pencils.h"
 #include "kernel/tiling.h"
 
 static inline int64_t pc_type_size(pauca_type type)
@@ -133,6 +134,26 @@ typedef struct pc_kernels {
                          double *out);
     /* visit_tile of tile_body.h. The stencil's width must be a multiple of 8. */
     bool (*descend_tile)(const pc_tiling *tiling, int64_t index, double *room);
+
+    /* The rest take arrays, and rows `step` apart, that are padded to a multiple of 8. */
+    /* Inverts a symmetric M in place, a pivot at a time, and returns how many were positive. If
+     * pivot p is not, row p begins with the negated solution of the block before it. */
+    int64_t (*invert)(int64_t size, int64_t step, double *M);
+    /* out[t][i] = sum over a of coef[a * coef_step + t] rows[a * step + i], for t below count. */
+    void (*mix_rows)(const pc_mixture *mixture, int64_t count, double *const *out);
+    /* out = M x, for a symmetric M. */
+    void (*symmetric_product)(int64_t size, int64_t step, const double *M, const double *x,
+                              double *out);
+    /* The highest v'Av / v'Cv within each plane. */
+    void (*plane_values)(int64_t count, const pc_planes *planes, double *out);
+    /* For each candidate, estimates of the gain from adding it and from its best swap, and the
+     * member that would leave. The sign of a swap's gain is exact. */
+    void (*exchange_gains)(int64_t count, const pc_exchanges *exchanges, double *added,
+                           double *swapped, double *leaving);
+    /* peaks[b] is the highest x[i], or |x[i]|, with i % PEAK_BUCKETS = b. Returns a level that
+     * `wanted` peaks reach, and few more. This one needs no padding. */
+    double (*peak_level)(int64_t count, const double *x, bool magnitudes, int64_t wanted,
+                         double *peaks);
 } pc_kernels;
 
 /* The table in use. */

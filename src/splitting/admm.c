@@ -129,7 +129,7 @@ static void dual_step(pc_split *s)
     bool testing = tests_metric(s);
     pc_split_map(s, s->rows,
                  (pc_map){MAP_COMBINE, .out = s->q, .in = {s->b, s->y, s->u, s->lag},
- .s = {1, -1, -1, theta}});
+                          .s = {1, -1, -1, theta}});
     do {
         pc_metric_solve(&s->metric, s->rho, s->count, s->q, s->dy);
         if (testing)
@@ -143,10 +143,15 @@ static void dual_step(pc_split *s)
         A->adjoint(A, s->count, s->y, s->g);
     pc_proximal_step(s, s->rho);
     pc_update_fit(s);
-    /* The new lag is u before - u, plus the overshoot of rho M dy, which is q - dy, past the old. */
+    /* The new lag is u before - u, plus the overshoot of rho M dy, which is q - dy, past the old.
+     */
     double over = s->relaxation - 1;
-    pc_split_map(s, s->rows, (pc_map){MAP_COMBINE, .out = s->lag, .in = {s->q, s->dy, s->lag}, .s = {over, -over, -over * theta}});
-    pc_split_map(s, s->rows, (pc_map){MAP_COMBINE, .out = s->lag, .in = {s->lag, s->u_before, s->u}, .s = {1, 1, -1}});
+    pc_split_map(s, s->rows,
+                 (pc_map){MAP_COMBINE, .out = s->lag, .in = {s->q, s->dy, s->lag},
+                          .s = {over, -over, -over * theta}});
+    pc_split_map(
+        s, s->rows,
+        (pc_map){MAP_COMBINE, .out = s->lag, .in = {s->lag, s->u_before, s->u}, .s = {1, 1, -1}});
 }
 
 /* With v = (I + rho A'A)^-1 (x + rho (A'b - z)), the dual point is b - A v. Between checks this

@@ -69,8 +69,9 @@ static pc_map with_penalty(const pc_split *s, pc_map map)
 void pc_proximal_step(pc_split *s, double step)
 {
     pc_split_map(s, s->cols,
-                 with_penalty(s, (pc_map){MAP_PROXIMAL, .out = s->x, .aux = s->change, .dual = s->z, .in = {s->g},
-                                          .s = {step, s->relaxation - 1}, .each = s->momentum}));
+                 with_penalty(s, (pc_map){MAP_PROXIMAL, .out = s->x, .aux = s->change, .dual = s->z,
+                                          .in = {s->g}, .s = {step, s->relaxation - 1},
+                                          .each = s->momentum}));
     double *spent = s->u_before;
     s->u_before = s->u;
     s->u = spent;
@@ -83,9 +84,9 @@ static void retire(pc_split *s, int64_t t)
     const struct {
         double *values;
         int64_t length;
-    } state[] = {{s->b, s->rows},  {s->u, s->rows}, {s->u_before, s->rows},
-                 {s->y, s->rows},  {s->x, s->cols}, {s->change, s->cols},
-                 {s->z, s->cols},  {s->level, 1},   {s->correlations, s->cols},
+    } state[] = {{s->b, s->rows},  {s->u, s->rows},   {s->u_before, s->rows},
+                 {s->y, s->rows},  {s->x, s->cols},   {s->change, s->cols},
+                 {s->z, s->cols},  {s->level, 1},     {s->correlations, s->cols},
                  {s->momentum, 1}, {s->lag, s->rows}, {s->t, 1}};
     for (size_t k = 0; t < last && k < sizeof state / sizeof *state; k++)
         if (state[k].values)

@@ -1,0 +1,96 @@
+/* Reads the files, calls the library and presents the vectors. */
+#include "commands.h"
+
+#include "base/output.h"
+#include "eigen/eigen.h"
+#include "library.h"
+
+static pauca_status call_library(pauca_context *ctx, eigen_result *result)
+{
+    const pauca_eig_options *fit = &result->settings->fit;
+    const pauca_matrix *first = &result->first.X;
+    const pauca_matrix *second = result->settings->second.path ? &result->second.X : NULL;
+    const coded_labels *labels = &result->first.labels;
+    switch (result->settings->task) {
+    case TASK_EIG:
+        return pauca_eig(ctx, first, second, fit, &result->vectors);
+    case TASK_PCA:
+        return pauca_pca(ctx, first, fit, &result->vectors);
+    case TASK_FDA:
+        return pauca_fda(ctx, first, labels->codes, labels->count, fit, &result->vectors);
+    default:
+        return pauca_cca(ctx, first, second, fit, &result->vectors);
+    }
+}
+
+static exit_status solve(eigen_result *result)
+{
+    pauca_context *ctx = library_begin(&result->settings->common, "searching");
+    pauca_status outcome = call_library(ctx, result);
+    /* The library's messages begin with the name of the matrix at fault. */
+    const char *error = pauca_context_error(ctx);
+    bool blames_second = strncmp(error, "C ", 2) == 0 || strncmp(error, "Y ", 2) == 0;
+    return library_end(ctx, outcome, blames_second ? &result->second : &result->first);
+}
+
+static exit_status present(const eigen_result *result)
+{
+    const eigen_settings *settings = result->settings;
+    if (settings->task == TASK_EIG && result->vectors->ridge > 0)
+        note("%s is singular, so %g of its diagonal was added to it", result->second.file.input.name,
+             result->vectors->ridge);
+    if (settings->scores && output_write(settings->scores, eigen_print_scores, result))
+        return STATUS_BAD_DATA;
+    if (settings->common.json)
+        eigen_print_json(result);
+    else if (!is_standard_stream(settings->scores))
+        eigen_print_table(result);
+
+    bool all_optimal = true;
+    for (int64_t t = 0; t < result->vectors->count; t++)
+        all_optimal &= result->vectors->optimal[t];
+    if (all_optimal || strcmp(settings->method.text, "exact") != 0)
+        return STATUS_OK;
+    warning("the search reached a limit before it had a proof, so a better vector may exist, up to "
+            "the bound; raise --max-work, or use fewer variables");
+    return STATUS_NOT_CONVERGED;
+}
+
+static exit_status run(eigen_task task, int argc, char **argv)
+{
+    eigen_settings settings;
+    exit_status status = eigen_parse(&settings, task, argc, argv);
+    if (!status && settings.common.data.path) {
+        eigen_result result = {.settings = &settings};
+        status = eigen_load(&result);
+        if (!status)
+            status = solve(&result);
+        if (!status)
+            status = present(&result);
+        pauca_eigenvectors_destroy(result.vectors);
+        dataset_destroy(&result.second);
+        dataset_destroy(&result.first);
+    }
+    eigen_settings_destroy(&settings);
+    return status;
+}
+
+exit_status eig_command(int argc, char **argv)
+{
+    return run(TASK_EIG, argc, argv);
+}
+
+exit_status pca_command(int argc, char **argv)
+{
+    return run(TASK_PCA, argc, argv);
+}
+
+exit_status fda_command(int argc, char **argv)
+{
+    return run(TASK_FDA, argc, argv);
+}
+
+exit_status cca_command(int argc, char **argv)
+{
+    return run(TASK_CCA, argc, argv);
+}

@@ -1,0 +1,56 @@
+/* `pauca eig`, `pca`, `fda` and `cca`. */
+#ifndef PAUCA_CLI_EIGEN_H
+#define PAUCA_CLI_EIGEN_H
+
+#include "settings.h"
+
+typedef enum { TASK_EIG, TASK_PCA, TASK_FDA, TASK_CCA } eigen_task;
+
+typedef struct {
+    eigen_task task;
+    common_settings common;
+    dataset_request second; /* C, or the second view; its path is NULL if there is none */
+    const char *scores;     /* NULL, or where to write them */
+    choice_word method, surrogate;
+    int64_t *counts; /* what fit.sweep points to, if there are several */
+    pauca_eig_options fit;
+} eigen_settings;
+
+typedef struct {
+    const eigen_settings *settings;
+    dataset first, second;
+    pauca_eigenvectors *vectors;
+} eigen_result;
+
+/* Leaves common.data.path NULL if it only printed the help. Call eigen_settings_destroy whatever
+ * this returns. */
+exit_status eigen_parse(eigen_settings *settings, eigen_task task, int argc, char **argv);
+void eigen_settings_destroy(eigen_settings *settings);
+
+/* Reads counts such as 5, or 4,8,12, or 4:40:4. The caller frees *counts. */
+exit_status parse_counts(const char *text, int64_t **counts, int64_t *count);
+
+/* Reads the one or two files, and checks that they fit together. */
+exit_status eigen_load(eigen_result *result);
+
+static inline uint64_t limit_of(const eigen_settings *settings, int64_t t)
+{
+    const pauca_eig_options *fit = &settings->fit;
+    return (uint64_t)(fit->sweep ? fit->sweep[t] : fit->nonzeros) + (uint64_t)fit->y_nonzeros;
+}
+
+/* The table that has the variable, and its column there. */
+static inline const dataset *view_of(const eigen_result *result, int64_t variable, int64_t *column)
+{
+    bool in_second = variable >= result->first.X.cols;
+    *column = variable - (in_second ? result->first.X.cols : 0);
+    return in_second ? &result->second : &result->first;
+}
+
+void eigen_print_table(const eigen_result *result);
+void eigen_print_json(const eigen_result *result);
+
+/* For output_write, with the result as its content. */
+void eigen_print_scores(FILE *out, const void *content);
+
+#endif

@@ -1,0 +1,67 @@
+/* The methods. Each improves the search's point, which is feasible and polished, and stays so. */
+#ifndef PAUCA_EIGEN_METHODS_H
+#define PAUCA_EIGEN_METHODS_H
+
+#include "eigen/search.h"
+
+/* ---- greedy.c: moves judged in the plane of the point and one variable --------------------- */
+
+typedef struct {
+    double value;
+    int64_t leaving; /* a position in the point, or -1 */
+    int64_t entering;
+} pc_move;
+
+/* Makes the move, and polishes. */
+bool pc_make_move(pc_search *search, pc_move move);
+
+/* Adds variables until the limits are reached or none helps. */
+bool pc_grow(pc_search *search);
+
+/* Up to `wanted` swaps that share no variable, best first, whether or not they help. `moves` has
+ * room for `wanted` times the point's count. */
+bool pc_best_swaps(pc_search *search, int64_t wanted, pc_move *moves, int64_t *count);
+
+/* Beck and Vaisbourd's coordinate-wise algorithm. */
+bool pc_cwa(pc_search *search);
+
+/* ---- refit.c: moves judged after the refit that would follow them -------------------------- */
+
+typedef struct {
+    int64_t patience;       /* swaps to try after the last gain, for the worse if need be */
+    bool screened;          /* where C = I, consider only the likeliest variables */
+    const pc_point *barred; /* NULL, or variables that may not enter for the first few moves */
+} pc_walk;
+
+/* Fills the support and swaps, by tabu search. */
+bool pc_refit_search(pc_search *search, pc_walk walk);
+
+/* ---- truncation.c -------------------------------------------------------------------------- */
+
+/* Yuan and Zhang's truncated power method, for C = I. */
+bool pc_tpm(pc_search *search);
+
+/* The same until the support settles, for a start. */
+bool pc_tpm_briefly(pc_search *search);
+
+/* Tan, Wang, Liu and Zhang's truncated Rayleigh flow. */
+bool pc_trf(pc_search *search);
+
+/* ---- qmm.c --------------------------------------------------------------------------------- */
+
+typedef enum { SURROGATE_LOG, SURROGATE_LP, SURROGATE_EXP, SURROGATE_L0 } pc_surrogate;
+
+/* Song, Babu and Palomar's method. It replaces the point, and starts from the dense eigenvector. */
+bool pc_qmm(pc_search *search, pc_surrogate surrogate, const pc_point *dense);
+
+/* ---- dec.c --------------------------------------------------------------------------------- */
+
+typedef struct {
+    int64_t random_indices, swap_indices;
+    bool by_ascent; /* DEC-C; otherwise DEC-B */
+} pc_dec_settings;
+
+/* Yuan, Shen and Zheng's decomposition method. */
+bool pc_dec(pc_search *search, pc_dec_settings settings);
+
+#endif

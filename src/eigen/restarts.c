@@ -1,0 +1,239 @@
+/* The many starts of the automatic method. It explores from the survey's most promising variables,
+ * and then shakes the best few points that it found.
+ *
+ * Work goes in rounds, to a number of lanes that depends on sizes alone. Each lane has its own
+ * search and random numbers, so the answer is the same on any number of threads. */
+#include "core/random.h"
+#include "core/threads.h"
+#include "eigen/solve.h"
+
+enum { MOST_LANES = 8, ELITE = 8, LANE_BYTES = 320 << 20 };
+
+/* A run is one start or one shake. With a C, starts end in many more different places. A gain buys
+ * runs up to GROWTH times as many as it took, and up to MOST_GROWTH times the least. */
+enum { LEAST_RUNS = 36, LEAST_RUNS_WITH_C = 64, GROWTH = 3, MOST_GROWTH = 8, PATIENCE = 6 };
+
+static const double LEAST_WORK = 1e6;
+static const double MOST_WORK = 1.2e9;
+static const double SWEEP_SHARE =
+    1; /* of the largest limit's runs, for all the others, which are cheaper */
+
+typedef struct {
+    pc_search search;
+    int64_t seed; /* the variable to start from, or -1 to shake `origin` */
+    const pc_point *origin;
+} lane;
+
+typedef struct {
+    const pc_pencil *pencil;
+    const pc_survey *survey;
+    int lane_count;
+    lane lanes[MOST_LANES];
+    pc_point elite[ELITE]; /* the best distinct points, best first */
+    pc_ranked *seeds;
+    uint8_t *is_covered; /* by variable: it is in a point already found */
+    int64_t rounds;
+} team;
+
+static bool start_afresh(pc_search *search, int64_t seed)
+{
+    pc_start_at(search, seed);
+    if (!search->pencil->has_c) {
+        if (!pc_tpm_briefly(search))
+            return false;
+    } else {
+        pc_limits limits = search->limits;
+        search->limits.total = min_int(limits.total, 2);
+        bool ok = pc_grow(search);
+        search->limits = limits;
+        if (!ok)
+            return false;
+    }
+    return pc_refit_search(search, (pc_walk){.screened = true});
+}
+
+/* Drops up to half the members at random, and refills the support without them. */
+static bool shake(pc_search *search, const pc_point *origin)
+{
+    enum { MOST_DROPPED = 24 };
+    pc_point *point = &search->point;
+    pc_point_copy(point, origin);
+    int64_t dropped[MOST_DROPPED];
+    uint64_t most = (uint64_t)min_int(point->count / 2 + 1, MOST_DROPPED);
+    int64_t count = min_int(1 + (int64_t)(next_random(&search->random) % most), point->count - 1);
+    for (int64_t k = 0; k < count; k++) {
+        int64_t position = (int64_t)(next_random(&search->random) % (uint64_t)point->count);
+        dropped[k] = point->at[position];
+        pc_drop(point, position);
+    }
+    pc_point barred = {.count = count, .at = dropped};
+    return pc_polish_point(search, POLISH_QUICK) &&
+           pc_refit_search(search, (pc_walk){PATIENCE, true, &barred});
+}
+
+static void run_lane(void *arg, int64_t index, void *scratch)
+{
+    (void)scratch;
+    team *t = arg;
+    lane *l = &t->lanes[index];
+    if (l->seed >= 0)
+        start_afresh(&l->search, l->seed);
+    else
+        shake(&l->search, l->origin);
+}
+
+static void admit(team *t, const pc_point *point)
+{
+    int place = 0;
+    for (; place < ELITE && !pc_beats(t->pencil, point, &t->elite[place]); place++)
+        if (!pc_beats(t->pencil, &t->elite[place], point))
+            return;
+    if (place == ELITE)
+        return;
+    pc_point last = t->elite[ELITE - 1];
+    memmove(t->elite + place + 1, t->elite + place, (size_t)(ELITE - 1 - place) * sizeof last);
+    t->elite[place] = last;
+    pc_point_copy(&t->elite[place], point);
+}
+
+static double work_done(const team *t)
+{
+    double work = 0;
+    for (int k = 0; k < t->lane_count; k++)
+        work += t->lanes[k].search.work;
+    return work;
+}
+
+/* No lane may take more than its share of what is left. */
+static bool run_round(team *t, pc_search *reporter, double work_limit)
+{
+    double share = (work_limit - work_done(t)) / t->lane_count;
+    for (int k = 0; k < t->lane_count; k++)
+        t->lanes[k].search.work_limit = t->lanes[k].search.work + share;
+    if (!pc_parallel_jobs(t->pencil->ctx, t->lane_count, run_lane, t))
+        return false;
+    t->rounds++;
+    for (int k = 0; k < t->lane_count; k++) {
+        const pc_point *point = &t->lanes[k].search.point;
+        admit(t, point);
+        for (int64_t j = 0; j < point->count; j++)
+            t->is_covered[point->at[j]] = true;
+    }
+    return pc_report_step(reporter, t->elite[0].value);
+}
+
+/* The most promising variable that no point has had, while there is one; then any. */
+static int64_t next_seed(team *t, int64_t *used, uint64_t *random)
+{
+    for (; *used < t->survey->rows; ++*used)
+        if (!t->is_covered[t->seeds[*used].index])
+            return t->seeds[(*used)++].index;
+    return (int64_t)(next_random(random) % (uint64_t)t->pencil->n);
+}
+
+static bool improve(team *t, pc_search *search, pc_answer *answer, const double *promise,
+                    double effort, double budget)
+{
+    const pc_survey *survey = t->survey;
+    for (int64_t k = 0; k < survey->rows; k++)
+        t->seeds[k] = (pc_ranked){promise[k], survey->variables[k]};
+    int64_t sorted = min_int(survey->rows, 1024);
+    pc_select_best(t->seeds, survey->rows, sorted);
+    pc_sort_ranked(t->seeds, sorted);
+    CLEAR(t->is_covered, t->pencil->n);
+    for (int k = 0; k < ELITE; k++)
+        t->elite[k].count = 0;
+    admit(t, &answer->point);
+    for (int k = 0; k < t->lane_count; k++)
+        t->lanes[k].search.limits = answer->limits;
+
+    double begun = work_done(t);
+    int64_t used = 0;
+    int64_t least = (int64_t)ceil(effort * (t->pencil->has_c ? LEAST_RUNS_WITH_C : LEAST_RUNS));
+    int64_t wanted = least;
+    for (int64_t runs = 0; work_done(t) - begun < budget &&
+                           (runs < wanted || work_done(t) - begun < effort * LEAST_WORK);
+         runs += t->lane_count) {
+        bool explores = runs < least / 2 || t->rounds % 2 == 0;
+        int known = 1;
+        while (known < ELITE && t->elite[known].count > 0)
+            known++;
+        for (int k = 0; k < t->lane_count; k++) {
+            t->lanes[k].seed = explores ? next_seed(t, &used, &search->random) : -1;
+            t->lanes[k].origin = &t->elite[k % known];
+        }
+        double best = t->elite[0].value;
+        if (!run_round(t, search, begun + budget))
+            return false;
+        if (t->elite[0].value > best && runs > 0)
+            wanted = min_int(max_int(wanted, GROWTH * (runs + t->lane_count)), MOST_GROWTH * least);
+    }
+    pc_point_copy(&answer->point, &t->elite[0]);
+    return true;
+}
+
+/* Takes the point from one answer's limits to another's. */
+static bool carry(pc_search *search, const pc_answer *from, pc_answer *to)
+{
+    if (to->optimal)
+        return true;
+    search->limits = to->limits;
+    pc_point_copy(&search->point, &from->point);
+    if (!pc_make_feasible(search) || !pc_refit_search(search, (pc_walk){.screened = true}))
+        return false;
+    pc_offer(search, to);
+    return true;
+}
+
+static bool sweep(team *t, pc_search *search, const pc_eig_request *request, pc_answers *answers)
+{
+    int64_t last = answers->count - 1;
+    double budget = request->work_limit < INFINITY ? request->work_limit / 2 : MOST_WORK;
+    search->work_limit = search->work + budget / 2;
+    for (int64_t k = last; k >= 0; k--) {
+        double effort = k == last ? 1 : min_real(1, SWEEP_SHARE / (double)last);
+        if (k < last && !carry(search, &answers->at[k + 1], &answers->at[k]))
+            return false;
+        if (!answers->at[k].optimal &&
+            !improve(t, search, &answers->at[k], t->survey->promise + k * t->survey->rows, effort,
+                     effort * budget))
+            return false;
+    }
+    for (int64_t k = 1; k <= last; k++)
+        if (!carry(search, &answers->at[k - 1], &answers->at[k]))
+            return false;
+    return true;
+}
+
+/* More lanes serve more cores, but each costs a cache of rows. */
+static int lanes_for(const pc_pencil *pencil, int64_t most)
+{
+    double rows = (double)(1 + pencil->has_c) * (double)pencil->n;
+    double bytes = sizeof(double) * (rows * (double)(most + 32) + 4 * (double)(most * most));
+    int wanted = rows * (double)most > 2e5 ? MOST_LANES : MOST_LANES / 2;
+    return (int)max_real(1, min_real(wanted, LANE_BYTES / bytes));
+}
+
+bool pc_restart(pc_search *search, const pc_eig_request *request, const pc_survey *survey,
+                pc_answers *answers)
+{
+    const pc_pencil *pencil = search->pencil;
+    int64_t most = answers->at[answers->count - 1].limits.total;
+    team t = {.pencil = pencil, .survey = survey, .lane_count = lanes_for(pencil, most)};
+    bool ok = NEW(search->ctx, t.seeds, survey->rows) && NEW(search->ctx, t.is_covered, pencil->n);
+    for (int k = 0; ok && k < ELITE; k++)
+        ok = pc_point_init(&t.elite[k], search->ctx, most);
+    for (int k = 0; ok && k < t.lane_count; k++) {
+        ok = pc_search_init(&t.lanes[k].search, pencil, search->positive, most);
+        t.lanes[k].search.random = next_random(&search->random);
+    }
+    ok = ok && sweep(&t, search, request, answers);
+    search->work += work_done(&t);
+    for (int k = 0; k < t.lane_count; k++)
+        pc_search_free(&t.lanes[k].search);
+    for (int k = 0; k < ELITE; k++)
+        pc_point_free(&t.elite[k]);
+    free(t.seeds);
+    free(t.is_covered);
+    return ok;
+}

@@ -1,0 +1,49 @@
+/* A pencil (H, G) that is small enough to hold whole, and its top eigenvector. */
+#ifndef PAUCA_EIGEN_SMALL_H
+#define PAUCA_EIGEN_SMALL_H
+
+#include "eigen/pencil.h"
+#include "matrix/cholesky.h"
+
+/* Starts as zeros, but for ctx and work. */
+typedef struct {
+    pauca_context *ctx;
+    double *work; /* a count of costs, to add to */
+    int64_t size, step;
+    double *H, *G; /* G is NULL for the identity */
+    double *x;     /* the start, which may not be zero, and then the answer, with x'Gx = 1 */
+    double value;
+
+    double *M, *vectors;
+    pc_cholesky factor;
+    pc_buffer memory, order_memory;
+} pc_small;
+
+/* Makes room, and zeroes the rows' padding and x. */
+bool pc_small_resize(pc_small *small, int64_t size, bool has_g);
+void pc_small_free(pc_small *small);
+
+/* The rows and columns of `whole` at the given positions. */
+bool pc_small_select(pc_small *small, const pc_small *whole, const int64_t *positions,
+                     int64_t count);
+
+/* By safeguarded bisection. Unless `certain` it may stop at a lower eigenvector, though never below
+ * its start. */
+bool pc_small_bisect(pc_small *small, bool certain);
+
+/* By coordinate ascent. With `positive`, x starts and stays at or above 0. */
+bool pc_small_ascend(pc_small *small, bool positive);
+
+/* The pseudo-inverse of value G - H at the top eigenvector, in M. Returns false if rounding or a
+ * repeated eigenvalue leaves none. */
+bool pc_small_pseudo_inverse(pc_small *small);
+
+/* The plane of v and e_i, by its products. */
+typedef struct {
+    double A_ii, C_ii, Av_i, Cv_i, vAv, vCv;
+} pc_plane;
+
+/* The best vector in it is along_v v + along_e e_i, with along_v >= 0. */
+void pc_plane_top(pc_plane plane, double *along_v, double *along_e);
+
+#endif

@@ -1,0 +1,319 @@
+#include "eigen/solve.h"
+
+/* Costs, for one answer. */
+static const double SURVEY_BUDGET = 2e7;
+static const double FIRST_DESCENT_BUDGET = 2e8;
+static const double SMALL_PROOF_BUDGET = 2e9; /* where the supports are few; it takes far less */
+static const double LEAST_PROOF_BUDGET = 1e6; /* which a sweep's answers share */
+static const double MOST_PROOF_BUDGET = 2e7;
+static const double EXACT_BUDGET = 3e10;
+
+/* Up to this many variables, the dense eigenvalue costs too little to leave out of the bounds. */
+enum { CHEAPLY_BOUNDED = 96 };
+
+static int compare_limits(const void *a, const void *b)
+{
+    int64_t first = ((const pc_answer *)a)->limits.total;
+    int64_t second = ((const pc_answer *)b)->limits.total;
+    return (first > second) - (first < second);
+}
+
+bool pc_answers_init(pc_answers *answers, const pc_eig_request *request, int64_t n, int64_t split)
+{
+    const pauca_eig_options *options = &request->options;
+    int64_t asked = options->sweep ? options->sweep_count : 1;
+    *answers = (pc_answers){0};
+    if (!NEW_ZEROS(request->ctx, answers->at, asked))
+        return false;
+    for (int64_t t = 0; t < asked; t++) {
+        int64_t most = min_int(pc_nonzeros_of(options, t), n);
+        pc_limits limits = {most, split, {min_int(most, split), min_int(most, n - split)}};
+        if (options->y_nonzeros > 0) {
+            limits.most[1] = min_int(options->y_nonzeros, n - split);
+            limits.total = limits.most[0] + limits.most[1];
+        }
+        answers->at[t].limits = limits;
+    }
+    qsort(answers->at, (size_t)asked, sizeof *answers->at, compare_limits);
+    for (int64_t t = 0; t < asked; t++) {
+        pc_answer *next = &answers->at[answers->count];
+        if (t > 0 && answers->at[t].limits.total == next[-1].limits.total)
+            continue;
+        next->limits = answers->at[t].limits;
+        answers->count++;
+        if (!pc_point_init(&next->point, request->ctx, next->limits.total))
+            return false;
+    }
+    return true;
+}
+
+void pc_answers_free(pc_answers *answers)
+{
+    for (int64_t t = 0; t < answers->count; t++)
+        pc_point_free(&answers->at[t].point);
+    free(answers->at);
+}
+
+pc_answer *pc_answer_for(const pc_answers *answers, const pc_eig_request *request, int64_t t)
+{
+    pc_answer *last = &answers->at[answers->count - 1];
+    if (!request->options.sweep || request->options.sweep[t] >= last->limits.total)
+        return last;
+    pc_answer key = {.limits = {.total = request->options.sweep[t]}};
+    return bsearch(&key, answers->at, (size_t)answers->count, sizeof key, compare_limits);
+}
+
+typedef struct {
+    const pc_eig_request *request;
+    const double *start;
+    pc_answers *answers;
+    pc_search search;
+    pc_survey survey;
+    pc_point path;  /* the greedy point so far */
+    pc_point dense; /* QMM's start */
+} solver;
+
+static bool is_thorough(const solver *s)
+{
+    return s->request->method == METHOD_AUTO || s->request->method == METHOD_EXACT;
+}
+
+/* One variable and all of them need no search. A semidefinite block is bounded by its trace. */
+static bool solve_extremes(solver *s)
+{
+    pc_search *search = &s->search;
+    const pc_pencil *pencil = search->pencil;
+    pc_answers *answers = s->answers;
+    int64_t count = pc_rank(pencil->diagonal, 0, pencil->n, false,
+                            answers->at[answers->count - 1].limits.total, search->ranked);
+    pc_sort_ranked(search->ranked, count);
+    pc_start_at(search, search->ranked[0].index);
+    pc_point_copy(&s->path, &search->point);
+    double trace = 0;
+    for (int64_t t = 0, k = 0; t < answers->count; t++) {
+        pc_answer *answer = &answers->at[t];
+        for (; k < answer->limits.total; k++)
+            trace += search->ranked[k].score + (k > 0) * (pencil->noise + DBL_EPSILON * trace);
+        answer->optimal = k == 1;
+        answer->bound = k == 1 || (pencil->semidefinite && !pencil->has_c) ? trace : INFINITY;
+        pc_point_copy(&answer->point, &search->point);
+    }
+    pc_answer *last = &answers->at[answers->count - 1];
+    if (last->limits.total < pencil->n || search->positive)
+        return true;
+    double ceiling = INFINITY;
+    if (!pc_dense_top(search, POLISH_CERTAIN, &ceiling))
+        return false;
+    pc_point_copy(&last->point, &search->point);
+    last->bound = min_real(last->bound, ceiling);
+    last->optimal = ceiling < INFINITY && pencil->n <= LARGEST_BLOCK;
+    return true;
+}
+
+static bool start_from_caller(solver *s)
+{
+    pc_search *search = &s->search;
+    search->point.count = search->pencil->n;
+    for (int64_t i = 0; i < search->pencil->n; i++) {
+        search->point.at[i] = i;
+        search->point.x[i] = s->start[i];
+    }
+    return pc_make_feasible(search);
+}
+
+/* The best pair, and then the best variable to add, again and again. */
+static bool start_greedily(solver *s)
+{
+    pc_search *search = &s->search;
+    const int64_t *pair = s->survey.pair;
+    pc_limits room = pc_room(&search->limits, pair, 2);
+    pc_point_copy(&search->point, &s->path);
+    if (s->path.count == 1 && pair[1] >= 0 && room.most[0] >= 0 && room.most[1] >= 0) {
+        pc_start_at(search, pair[0]);
+        if (!pc_make_move(search, (pc_move){0, -1, pair[1]}))
+            return false;
+        if (pc_beats(search->pencil, &s->path, &search->point))
+            pc_point_copy(&search->point, &s->path);
+    }
+    /* A step of the power method fills a large support in one pass. */
+    bool by_power = is_thorough(s) && !search->pencil->has_c &&
+                    search->limits.total - search->point.count > ROW_BATCH;
+    if (!(by_power ? pc_tpm_briefly(search) : pc_grow(search)))
+        return false;
+    pc_point_copy(&s->path, &search->point);
+    return true;
+}
+
+static pc_dec_settings dec_settings(const pc_eig_request *request)
+{
+    return (pc_dec_settings){request->options.random_indices, request->options.swap_indices,
+                             request->method == METHOD_DEC_C};
+}
+
+static bool run_qmm(solver *s)
+{
+    pc_search *search = &s->search;
+    double ceiling = 0;
+    if (!s->dense.at) {
+        if (!pc_point_init(&s->dense, search->ctx, search->pencil->n) ||
+            !pc_dense_top(search, POLISH_QUICK, &ceiling))
+            return false;
+        pc_point_copy(&s->dense, &search->point);
+    }
+    return pc_qmm(search, s->request->surrogate, &s->dense);
+}
+
+static bool run_method(solver *s)
+{
+    pc_search *search = &s->search;
+    switch (s->request->method) {
+    case METHOD_DEC_B:
+    case METHOD_DEC_C:
+        return pc_dec(search, dec_settings(s->request));
+    case METHOD_TPM:
+        return pc_tpm(search);
+    case METHOD_TRF:
+        return pc_trf(search);
+    case METHOD_CWA:
+        return pc_cwa(search);
+    case METHOD_QMM:
+        return run_qmm(s);
+    default:
+        return pc_refit_search(search, (pc_walk){.screened = true});
+    }
+}
+
+/* Runs the method once for each answer, from the greedy start or the caller's. */
+static bool run_from_start(solver *s, pc_answers *answers)
+{
+    pc_search *search = &s->search;
+    bool needs_start = s->request->method != METHOD_QMM;
+    for (int64_t t = 0; t < answers->count; t++) {
+        pc_answer *answer = &answers->at[t];
+        search->limits = answer->limits;
+        search->random = s->request->options.seed;
+        if (answer->optimal)
+            continue;
+        if (!is_thorough(s))
+            answer->point.count = 0;
+        if (needs_start) {
+            if (!(s->start ? start_from_caller(s) : start_greedily(s)) ||
+                !pc_report_step(search, search->point.value))
+                return false;
+            pc_offer(search, answer);
+        }
+        search->work_limit =
+            search->work +
+            min_real(s->request->work_limit, is_thorough(s) ? FIRST_DESCENT_BUDGET : INFINITY);
+        if (!run_method(s))
+            return false;
+        pc_offer(search, answer);
+    }
+    return true;
+}
+
+/* The restarts screened their swaps. This looks at all of them, and then lets DEC try. */
+static bool finish_locally(solver *s, pc_answers *answers, double budget)
+{
+    pc_search *search = &s->search;
+    for (int64_t t = 0; t < answers->count; t++) {
+        pc_answer *answer = &answers->at[t];
+        if (answer->optimal || !pc_rows_affordable(search->pencil, answer->limits.total))
+            continue;
+        search->limits = answer->limits;
+        search->work_limit = search->work + budget;
+        pc_point_copy(&search->point, &answer->point);
+        if (!pc_refit_search(search, (pc_walk){0}) || !pc_dec(search, dec_settings(s->request)))
+            return false;
+        pc_offer(search, answer);
+    }
+    return true;
+}
+
+static bool search_thoroughly(solver *s, pc_answers *answers)
+{
+    pc_search *search = &s->search;
+    double limit = s->request->work_limit;
+    pc_settle(search->pencil, answers);
+    if (!pc_prove(search, answers, min_real(limit / 2, SMALL_PROOF_BUDGET), true))
+        return false;
+    bool all_optimal = true;
+    for (int64_t t = 0; t < answers->count; t++)
+        all_optimal &= answers->at[t].optimal;
+    if (all_optimal)
+        return true;
+    double begun = search->work;
+    if (!pc_restart(search, s->request, &s->survey, answers))
+        return false;
+    double each = (search->work - begun) / (double)answers->count;
+    if (!finish_locally(s, answers, each / 16))
+        return false;
+    pc_settle(search->pencil, answers);
+    if (s->request->method == METHOD_AUTO) {
+        double budget = max_real(LEAST_PROOF_BUDGET / (double)answers->count,
+                                 min_real(each / 8, MOST_PROOF_BUDGET));
+        return pc_prove(search, answers, min_real(limit / 4, budget), false);
+    }
+    double budget = limit < INFINITY ? max_real(limit - each, 0) : EXACT_BUDGET;
+    double dense_cost = 0.03 * pow((double)min_int(search->pencil->n, LARGEST_BLOCK), 3);
+    return pc_prove(search, answers, 0.8 * budget, false) &&
+           (dense_cost > budget || pc_tighten(search, answers, 0.2 * budget));
+}
+
+static bool polish_answers(pc_search *search, pc_answers *answers)
+{
+    for (int64_t t = 0; t < answers->count; t++) {
+        pc_point_copy(&search->point, &answers->at[t].point);
+        if (!pc_polish_point(search, POLISH_CERTAIN))
+            return false;
+        pc_point_copy(&answers->at[t].point, &search->point);
+    }
+    return true;
+}
+
+static bool solve(solver *s)
+{
+    pc_search *search = &s->search;
+    const pc_pencil *pencil = search->pencil;
+    const pc_eig_request *request = s->request;
+    if (!solve_extremes(s))
+        return false;
+    pc_answers sparse = *s->answers;
+    sparse.count -= sparse.at[sparse.count - 1].limits.total == pencil->n && !search->positive;
+    if (sparse.count > 0 && sparse.at[sparse.count - 1].limits.total > 1) {
+        search->rows.expected = sparse.at[sparse.count - 1].limits.total;
+        double budget = request->work_limit < INFINITY ? request->work_limit / 8 : SURVEY_BUDGET;
+        bool needs_survey = is_thorough(s) || (!s->start && request->method != METHOD_QMM);
+        if ((needs_survey && !pc_survey_rows(&s->survey, pencil, search->positive, !is_thorough(s),
+                                             budget, &sparse)) ||
+            !run_from_start(s, &sparse) || (is_thorough(s) && !search_thoroughly(s, &sparse)) ||
+            !polish_answers(search, &sparse))
+            return false;
+    }
+    pc_settle(pencil, s->answers);
+    if (request->options.tight_bounds)
+        return pc_bound_closely(pencil, search->positive, s->answers);
+    return pencil->n > CHEAPLY_BOUNDED || pc_tighten(search, s->answers, 0);
+}
+
+bool pc_solve(const pc_pencil *pencil, const pc_eig_request *request, const double *start,
+              pc_answers *answers)
+{
+    bool needs_identity = request->method == METHOD_TPM ||
+                          (request->method == METHOD_QMM && request->surrogate == SURROGATE_L0);
+    if (needs_identity && pencil->has_c)
+        return pc_fail(pencil->ctx, PAUCA_INVALID_OPTION,
+                       "%s needs a diagonal C, as in PCA; use %s instead",
+                       request->method == METHOD_TPM ? "method tpm" : "surrogate l0",
+                       request->method == METHOD_TPM ? "trf" : "log, lp or exp");
+    solver s = {.request = request, .start = start, .answers = answers};
+    bool ok = pc_search_init(&s.search, pencil, request->options.positive, 0) &&
+              pc_point_init(&s.path, pencil->ctx, answers->at[answers->count - 1].limits.total);
+    s.search.reports = true;
+    ok = ok && solve(&s);
+    pc_search_free(&s.search);
+    pc_survey_free(&s.survey);
+    pc_point_free(&s.path);
+    pc_point_free(&s.dense);
+    return ok;
+}

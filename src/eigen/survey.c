@@ -1,0 +1,220 @@
+/* A row's largest entries say how good a start its variable would make. Where C = I they also bound
+ * every value, by Gershgorin's theorem. */
+#include "core/random.h"
+#include "core/threads.h"
+#include "eigen/solve.h"
+
+enum { PARTS = 8, LEAST_ROWS = 64, LARGEST_SURVEYED_WHOLE = 16384 };
+
+typedef struct {
+    double pair_value;
+    int64_t pair[2];
+    double *bounds; /* by answer */
+} findings;
+
+typedef struct {
+    pc_survey *survey;
+    const pc_pencil *pencil;
+    const pc_answers *answers;
+    bool positive, by_planes, bounds;
+    findings parts[PARTS];
+} survey_job;
+
+/* A part's own memory. */
+typedef struct {
+    findings *found;
+    double *values;
+    pc_ranked *ranked;
+} desk;
+
+static int64_t rank_partners(const survey_job *job, const double *row, bool magnitudes,
+                             pc_ranked *ranked)
+{
+    const pc_answers *answers = job->answers;
+    int64_t count = pc_rank(row, 0, job->pencil->n, magnitudes,
+                            answers->at[answers->count - 1].limits.total - 1, ranked);
+    if (answers->count > 1)
+        pc_sort_ranked(ranked, count);
+    return count;
+}
+
+static void consider_pair(findings *found, double value, int64_t i, int64_t j)
+{
+    if (value > found->pair_value && i != j) {
+        found->pair_value = value;
+        found->pair[0] = i;
+        found->pair[1] = j;
+    }
+}
+
+/* For semidefinite A, the row's largest entries are a vector whose value is at least the promise.
+ */
+static void judge_by_entries(const survey_job *job, const desk *d, int64_t place, double *A)
+{
+    const pc_survey *survey = job->survey;
+    int64_t i = survey->variables[place];
+    double own = job->pencil->diagonal[i];
+    A[i] = 0;
+    int64_t count = rank_partners(job, A, !job->positive, d->ranked);
+    double sum = 0;
+    double squares = 0;
+    for (int64_t t = 0, k = 0; t < job->answers->count; t++) {
+        for (; k < min_int(count, job->answers->at[t].limits.total - 1); k++) {
+            double entry = max_real(d->ranked[k].score, 0);
+            sum += entry;
+            squares += entry * entry;
+            if (!job->by_planes)
+                consider_pair(d->found, own + entry, i, d->ranked[k].index);
+        }
+        d->found->bounds[t] = max_real(d->found->bounds[t],
+                                       own + sum + 4 * (double)k * DBL_EPSILON * (fabs(own) + sum));
+        if (!job->by_planes)
+            survey->promise[t * survey->rows + place] = own + squares / max_real(own, NEGLIGIBLE);
+    }
+}
+
+static void judge_by_planes(const survey_job *job, const desk *d, int64_t place, const double *A,
+                            const double *C)
+{
+    const pc_survey *survey = job->survey;
+    const pc_pencil *pencil = job->pencil;
+    int64_t i = survey->variables[place];
+    double own = pencil->diagonal[i];
+    pc_planes planes = {pencil->diagonal, A, C, A, C, 0, own, 1, job->positive};
+    pc_kernel()->plane_values(pencil->n, &planes, d->values);
+    d->values[i] = -INFINITY;
+    int64_t count = rank_partners(job, d->values, false, d->ranked);
+    double promise = own;
+    for (int64_t t = 0, k = 0; t < job->answers->count; t++) {
+        for (; k < min_int(count, job->answers->at[t].limits.total - 1); k++) {
+            int64_t j = d->ranked[k].index;
+            promise += d->ranked[k].score - max_real(own, pencil->diagonal[j]);
+            consider_pair(d->found, d->ranked[k].score, i, j);
+        }
+        survey->promise[t * survey->rows + place] = promise;
+    }
+}
+
+static void survey_part(void *arg, int64_t part, void *scratch)
+{
+    (void)scratch;
+    survey_job *job = arg;
+    const pc_pencil *pencil = job->pencil;
+    const pc_survey *survey = job->survey;
+    int64_t share = round_up(divide_up(survey->rows, PARTS), ROW_BATCH);
+    int64_t end = min_int((part + 1) * share, survey->rows);
+    desk d = {.found = &job->parts[part]};
+    bool ok =
+        part * share < end &&
+        NEW_ZEROS(pencil->ctx, d.values, (1 + (1 + pencil->has_c) * ROW_BATCH) * pencil->step) &&
+        NEW(pencil->ctx, d.ranked, pencil->n);
+    double *A[ROW_BATCH];
+    double *C[ROW_BATCH];
+    for (int64_t k = 0; ok && k < ROW_BATCH; k++) {
+        A[k] = d.values + (1 + k) * pencil->step;
+        C[k] = pencil->has_c ? A[k] + ROW_BATCH * pencil->step : NULL;
+    }
+    for (int64_t first = part * share; ok && first < end; first += ROW_BATCH) {
+        int64_t count = min_int(ROW_BATCH, end - first);
+        ok = pencil->rows(pencil, survey->variables + first, count, A, C) && pc_alive(pencil->ctx);
+        for (int64_t k = 0; ok && k < count; k++) {
+            if (job->by_planes)
+                judge_by_planes(job, &d, first + k, A[k], C[k]);
+            if (job->bounds || !job->by_planes)
+                judge_by_entries(job, &d, first + k, A[k]);
+        }
+    }
+    free(d.values);
+    free(d.ranked);
+}
+
+static int64_t affordable_rows(const survey_job *job, double budget)
+{
+    const pc_pencil *pencil = job->pencil;
+    int64_t most = job->answers->at[job->answers->count - 1].limits.total;
+    double each = (most > PEAK_BUCKETS / 2 ? 8 : 0.1) + (job->by_planes ? 0.5 : 0);
+    double cost = pencil->pass_cost / ROW_BATCH + pencil->row_cost + each * (double)pencil->n +
+                  20 * (double)most + 500;
+    /* Rows that exist in memory have been read once already. */
+    if (pencil->pass_cost == 0 && pencil->n <= LARGEST_SURVEYED_WHOLE && each < 1)
+        return pencil->n;
+    return (int64_t)min_real((double)pencil->n, max_real(budget / cost, LEAST_ROWS));
+}
+
+/* Half by their diagonal, and half at random. */
+static bool choose_rows(pc_survey *survey, const pc_pencil *pencil)
+{
+    int64_t n = pencil->n;
+    pc_ranked *ranked = NULL;
+    if (!NEW(pencil->ctx, ranked, n))
+        return false;
+    for (int64_t i = 0; i < n; i++)
+        ranked[i] = (pc_ranked){pencil->diagonal[i], i};
+    if (survey->rows < n) {
+        uint64_t random = 0;
+        for (int64_t i = 0; i < n; i++) /* so that equal diagonals do not favour the first rows */
+            ranked[i].score += 1e-9 * pencil->size * next_uniform(&random);
+        int64_t half = survey->rows / 2;
+        pc_select_best(ranked, n, half);
+        for (int64_t i = half; i < n; i++)
+            ranked[i].score = pencil->unit[ranked[i].index] == 0 ? -1 : next_uniform(&random);
+        pc_select_best(ranked + half, n - half, survey->rows - half);
+    }
+    for (int64_t k = 0; k < survey->rows; k++)
+        survey->variables[k] = ranked[k].index;
+    free(ranked);
+    return true;
+}
+
+static void gather_findings(const survey_job *job, pc_answers *answers)
+{
+    findings best = {-INFINITY, {0, -1}, NULL};
+    for (int part = 0; part < PARTS; part++)
+        consider_pair(&best, job->parts[part].pair_value, job->parts[part].pair[0],
+                      job->parts[part].pair[1]);
+    COPY(job->survey->pair, best.pair, 2);
+    for (int64_t t = 0; job->bounds && t < answers->count; t++) {
+        double bound = -INFINITY;
+        for (int part = 0; part < PARTS; part++)
+            bound = max_real(bound, job->parts[part].bounds[t]);
+        bound += job->pencil->noise * (double)(answers->at[t].limits.total - 1);
+        answers->at[t].bound = min_real(answers->at[t].bound, bound);
+    }
+}
+
+bool pc_survey_rows(pc_survey *survey, const pc_pencil *pencil, bool positive, bool by_planes,
+                    double budget, pc_answers *answers)
+{
+    pauca_context *ctx = pencil->ctx;
+    survey_job job = {.survey = survey,
+                      .pencil = pencil,
+                      .answers = answers,
+                      .positive = positive,
+                      .by_planes = by_planes || pencil->has_c};
+    for (int64_t i = 0; i < pencil->n && !pencil->semidefinite; i++)
+        job.by_planes |= pencil->diagonal[i] <= 0;
+    survey->rows = affordable_rows(&job, budget);
+    job.bounds = survey->rows == pencil->n && !pencil->has_c;
+    double *bounds = NULL;
+    bool ok = NEW(ctx, survey->variables, survey->rows) &&
+              NEW(ctx, survey->promise, answers->count * survey->rows) &&
+              NEW(ctx, bounds, PARTS * pc_padded_count(answers->count)) &&
+              choose_rows(survey, pencil);
+    for (int part = 0; ok && part < PARTS; part++) {
+        job.parts[part] =
+            (findings){-INFINITY, {0, -1}, bounds + part * pc_padded_count(answers->count)};
+        for (int64_t t = 0; t < answers->count; t++)
+            job.parts[part].bounds[t] = -INFINITY;
+    }
+    ok = ok && pc_parallel_jobs(ctx, PARTS, survey_part, &job);
+    if (ok)
+        gather_findings(&job, answers);
+    free(bounds);
+    return ok;
+}
+
+void pc_survey_free(pc_survey *survey)
+{
+    free(survey->variables);
+    free(survey->promise);
+}
