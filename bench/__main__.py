@@ -2,11 +2,11 @@
 
 import argparse
 import os
-import re
 import sys
 import tempfile
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 from bench import report, workloads
 from bench.contenders import THREADS, Library
@@ -16,6 +16,10 @@ from bench.pursuit.contenders import CONTENDERS as PURSUIT_CONTENDERS
 from bench.pursuit.latency import latency_table
 from bench.pursuit.race import race
 from bench.race import Race
+from bench.splitting import race as splitting_race
+from bench.splitting import report as splitting_report
+from bench.splitting import workloads as splitting_workloads
+from bench.splitting.contenders import CONTENDERS as SPLITTING_CONTENDERS
 from bench.worker import CONTENDERS, Run, workers_for
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -23,12 +27,13 @@ PAGE = ROOT / "docs" / "performance.md"
 
 SETS = {name: list(rows) for name, rows in workloads.SETS.items()}
 SETS["pursuit"] = [*pursuit_workloads.WORKLOADS, "latency"]
+SETS["splitting"] = list(splitting_workloads.WORKLOADS)
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
     rows = [*SETS, *(name for members in SETS.values() for name in members)]
-    add, names = parser.add_argument, list({**CONTENDERS, **PURSUIT_CONTENDERS})
+    add, names = parser.add_argument, list(CONTENDERS | PURSUIT_CONTENDERS | SPLITTING_CONTENDERS)
     add("--rows", nargs="+", choices=rows, default=SETS, metavar="ROW", help="of %(choices)s")
     add("--only", nargs="+", choices=names, default=names, metavar="NAME", help="of %(choices)s")
     add("--seed", type=int, default=0, help="of the synthetic data (default: %(default)s)")
@@ -38,7 +43,7 @@ def parse_arguments() -> argparse.Namespace:
         "--cache",
         type=Path,
         default=ROOT / "build" / "bench-cache",
-        help="the folder of remembered tolerance trials; delete it to search again",
+        help="the folder of remembered trials; delete it to search again",
     )
     add(
         "--latency-program",
@@ -70,26 +75,32 @@ def show_progress(arguments: argparse.Namespace, cells: list[str], pauca: Run | 
 
 
 def describe_run(contenders: Mapping[str, Library], names: list[str], seed: int) -> str:
-    models = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     versions = ", ".join(f"{name} {contenders[name].version()}" for name in names)
-    processor = models[0] if models else os.uname().machine
-    return f"{processor}, {THREADS} threads, seed {seed}; {versions}."
+    return f"{report.processor()}, {THREADS} threads, seed {seed}; {versions}."
+
+
+def problems(
+    arguments: argparse.Namespace, chosen: list[str], among: Mapping[str, Any]
+) -> Iterator[tuple[str, Any, Path, Path]]:
+    """Each row's name and problem, a folder to save that in, and the file of its trials."""
+    arguments.cache.mkdir(parents=True, exist_ok=True)
+    for name in chosen:
+        try:
+            problem = among[name].build(arguments.seed)
+        except FileNotFoundError as error:
+            print(f"{name}: skipped, since {error.filename} is absent", file=sys.stderr)
+            continue
+        cache = arguments.cache / f"{name.replace('/', '-')}.{arguments.seed}.pickle"
+        with tempfile.TemporaryDirectory() as folder:
+            yield name, problem, Path(folder), cache
 
 
 def run_lasso(arguments: argparse.Namespace, chosen: list[str]) -> None:
     names = [name for name in CONTENDERS if name in arguments.only]
-    arguments.cache.mkdir(parents=True, exist_ok=True)
     rows = {}
     with workers_for(CONTENDERS) as workers:
-        for name in chosen:
-            try:
-                problem = workloads.WORKLOADS[name].build(arguments.seed)
-            except FileNotFoundError as error:
-                print(f"{name}: skipped, since {error.filename} is absent", file=sys.stderr)
-                continue
-            cache = arguments.cache / f"{name.replace('/', '-')}.{arguments.seed}.pickle"
-            with tempfile.TemporaryDirectory() as folder:
-                row = rows[name] = Race(problem, workers, Path(folder)).run(names, cache)
+        for name, problem, folder, cache in problems(arguments, chosen, workloads.WORKLOADS):
+            row = rows[name] = Race(problem, workers, folder).run(names, cache)
             show_progress(arguments, report.summary_cells(name, row), row.pauca)
     peers = [name for name in names if name != "pauca"]
     sections = report.tables(rows, peers)
@@ -105,10 +116,9 @@ def run_pursuit(arguments: argparse.Namespace, chosen: list[str]) -> None:
     names = [name for name in PURSUIT_CONTENDERS if name in arguments.only]
     rows = {}
     with workers_for(PURSUIT_CONTENDERS) as workers:
-        for name in chosen_rows(arguments, pursuit_workloads.WORKLOADS):
-            task = pursuit_workloads.WORKLOADS[name].build(arguments.seed)
-            with tempfile.TemporaryDirectory() as folder:
-                row = rows[name] = race(task, names, workers, Path(folder))
+        among = pursuit_workloads.WORKLOADS
+        for name, task, folder, _ in problems(arguments, chosen_rows(arguments, among), among):
+            row = rows[name] = race(task, names, workers, folder)
             show_progress(arguments, pursuit_report.summary_cells(name, row), row.get("pauca"))
     sections = pursuit_report.tables(rows, [name for name in names if name != "pauca"])
     if "latency" in chosen and "pauca" in names:
@@ -120,6 +130,24 @@ def run_pursuit(arguments: argparse.Namespace, chosen: list[str]) -> None:
         report.rewrite(PAGE, sections)
 
 
+def run_splitting(arguments: argparse.Namespace, chosen: list[str]) -> None:
+    names = [name for name in SPLITTING_CONTENDERS if name in arguments.only]
+    rows, among = {}, splitting_workloads.WORKLOADS
+    for name, task, folder, cache in problems(arguments, chosen, among):
+        entrants = [n for n in names if n == "pauca" or not among[name].alone]
+        # New processes for each row, since these solvers leave large arrays in their caches.
+        with workers_for(SPLITTING_CONTENDERS) as workers:
+            row = rows[name] = splitting_race.Race(task, workers, folder, cache).run(entrants)
+        own = row.default.run if row.default else None
+        show_progress(arguments, splitting_report.summary_cells(name, row), own)
+    sections = splitting_report.tables(rows)
+    print(*sections.values(), sep="\n\n")
+    if arguments.write:
+        sections["splitting-workloads"] = splitting_report.workload_table()
+        sections["splitting-run"] = describe_run(SPLITTING_CONTENDERS, names, arguments.seed)
+        report.rewrite(PAGE, sections)
+
+
 def main() -> None:
     arguments = parse_arguments()
     set_threads()
@@ -127,6 +155,8 @@ def main() -> None:
         run_lasso(arguments, chosen)
     if chosen := chosen_rows(arguments, SETS["pursuit"]):
         run_pursuit(arguments, chosen)
+    if chosen := chosen_rows(arguments, SETS["splitting"]):
+        run_splitting(arguments, chosen)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Presents the results as Markdown tables and a plot."""
 
+import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -23,6 +24,11 @@ def small(value: float) -> str:
     return f"{value:.0e}".replace("e-0", "e-") if value >= 1e-15 else "<1e-15"
 
 
+def processor() -> str:
+    models = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    return str(models[0]) if models else os.uname().machine
+
+
 def quickest(results: dict[str, Result]) -> tuple[str, Result] | None:
     finished = [item for item in results.items() if not item[1].run.failure]
     return min(finished, key=lambda item: item[1].run.seconds, default=None)
@@ -40,8 +46,12 @@ def ratio(row: Row) -> float | None:
     return peer[1].run.seconds / row.pauca.seconds
 
 
+def table_line(cells: list[str]) -> str:
+    return f"| {' | '.join(cells)} |"
+
+
 def table(header: list[str], lines: Iterable[list[str]]) -> str:
-    return "\n".join(f"| {' | '.join(line)} |" for line in [header, ["---"] * len(header), *lines])
+    return "\n".join(map(table_line, [header, ["---"] * len(header), *lines]))
 
 
 def _with_excess(result: Result) -> str:

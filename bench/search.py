@@ -4,6 +4,7 @@ import pickle
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -21,12 +22,12 @@ AFFORDABLE = 0.25  # seconds: no peer is given up below this
 SHORTEST_LIMIT, LONGEST_LIMIT = 3.0, 30.0  # seconds for one trial
 
 
-class Search:
-    """The trials of one problem."""
+class Trials:
+    """The trials of one problem, by a contender's name and its setting."""
 
-    def __init__(self, cache: Path, trial: Callable[[Entry, float], Run]) -> None:
-        self._cache, self._trial = cache, trial
-        self.trials: dict[Entry, Run] = {}
+    def __init__(self, cache: Path, target: float = TARGET) -> None:
+        self._cache, self._target = cache, target
+        self.trials: dict[tuple[str, Any], Run] = {}
         self.best: Array | None = None  # the least objective found at each penalty
         if cache.exists():
             self.trials, self.best = pickle.loads(cache.read_bytes())
@@ -40,8 +41,25 @@ class Search:
             return np.inf
         return float(np.nan_to_num(run.objectives / self.best - 1, nan=np.inf).max())
 
-    def accurate(self, entry: Entry) -> bool:
-        return self.excess(self.trials[entry]) <= TARGET
+    def accurate(self, entry: tuple[str, Any]) -> bool:
+        return self.excess(self.trials[entry]) <= self._target
+
+    def record(self, entry: tuple[str, Any], run: Run) -> None:
+        """Keeps the best time, so that a trial on a busy machine does not mislead for ever."""
+        if entry not in self.trials or (
+            not run.failure and run.seconds < self.trials[entry].seconds
+        ):
+            self.trials[entry] = run
+            self.improve(run)
+            self._cache.write_bytes(pickle.dumps((self.trials, self.best)))
+
+
+class Search(Trials):
+    """Among the tolerances of the Lasso's peers."""
+
+    def __init__(self, cache: Path, trial: Callable[[Entry, float], Run]) -> None:
+        super().__init__(cache)
+        self._trial = trial
 
     def hopeless_seconds(self, peers: list[str]) -> float:
         times = [r.seconds for e, r in self.trials.items() if e[0] in peers and self.accurate(e)]
@@ -53,15 +71,6 @@ class Search:
             limit = float(np.clip(self.hopeless_seconds(peers), SHORTEST_LIMIT, LONGEST_LIMIT))
             self.record(entry, self._trial(entry, limit))
         return self.trials[entry]
-
-    def record(self, entry: Entry, run: Run) -> None:
-        """Keeps the best time, so that a trial on a busy machine does not mislead for ever."""
-        if entry not in self.trials or (
-            not run.failure and run.seconds < self.trials[entry].seconds
-        ):
-            self.trials[entry] = run
-            self.improve(run)
-            self._cache.write_bytes(pickle.dumps((self.trials, self.best)))
 
     def _loosen(self, entry: Entry, peers: list[str]) -> Entry:
         while looser := _neighbour(entry, -1):

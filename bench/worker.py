@@ -51,7 +51,7 @@ class Run:
     memory: int = 0  # the peak beyond the input, in bytes
     gap: float = np.nan  # pauca's only, as is the profile
     profile: dict[str, float] = field(default_factory=dict)
-    fit: dict[str, Array] = field(default_factory=dict)  # of a pursuit: measures of each signal
+    fit: dict[str, Any] = field(default_factory=dict)  # other measures, by kind of problem
 
 
 def _memory(name: str) -> int:

@@ -1,0 +1,1 @@
+"""The benchmark's splitting rows: convolutional coding, dense ADMM and classification."""
