@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import inspect
 import math
+import shutil
 import sys
+import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -26,6 +29,80 @@ class GridEdgeWarning(UserWarning):
 
 class EarlyEndWarning(ConvergenceWarning, RuntimeWarning):
     """A pursuit ended before what was asked of it. A filter for either base catches it."""
+
+
+class _ProgressBar:
+    """Redraws one line in a terminal or a notebook. A log gets a line for each tenth of the work,
+    or above level 1 for each unit of it."""
+
+    WIDTH = 20
+    REDRAW_SECONDS = 0.1
+
+    def __init__(self, level: int, unit: str) -> None:
+        self.level, self.unit, self.stream = level, unit, sys.stderr
+        self.in_place = self.stream.isatty() or type(self.stream).__module__.startswith("ipykernel")
+        self.started = time.monotonic()
+        self.total, self.step, self.drawn = 1, -1, 0
+
+    def update(self, done: int, total: int, detail: str = "") -> None:
+        self.total = max(total, 1)
+        if self.in_place:
+            step = int((time.monotonic() - self.started) / self.REDRAW_SECONDS)
+        else:
+            step = done if self.level > 1 else 10 * done // self.total
+        if step != self.step and done < self.total:
+            self.step = step
+            self._draw(done, detail)
+
+    def end(self, complete: bool) -> None:
+        if complete:
+            self._draw(self.total, "")
+        if self.drawn:
+            print(file=self.stream)
+
+    def _draw(self, done: int, detail: str) -> None:
+        bar = "=" * (self.WIDTH * done // self.total)
+        line = (
+            f"pauca: [{bar:{self.WIDTH}}] {self.unit} {done} of {self.total} "
+            f"after {time.monotonic() - self.started:.1f} s{detail}"
+        )
+        if self.in_place:
+            line = line.ljust(self.drawn)[: shutil.get_terminal_size().columns - 1]
+            self.drawn = len(line)
+            print("\r" + line, end="", file=self.stream, flush=True)
+        else:
+            print(line, file=self.stream, flush=True)
+
+
+@contextmanager
+def progress(
+    verbose: int, unit: str, callback: Callback | None = None
+) -> Iterator[_native.Observer | None]:
+    """The observer for a call of the library, which counts its work in the given unit."""
+    if callback is not None and not callable(callback):
+        raise refusal("callback", "callable or None", callback)
+    level = as_verbosity(verbose)
+    bar = _ProgressBar(level, unit) if level else None
+    detail = ""
+
+    def observe(
+        done: int, total: int, iteration: int, objective: float, gap: float, seconds: float
+    ) -> None:
+        nonlocal detail
+        if bar is not None:
+            if total <= 1 and not math.isnan(gap):  # such a bar never moves, but the gap does
+                detail = f", gap {gap:.0e}"
+            bar.update(done, total, detail)
+        if callback is not None and not math.isnan(gap):
+            callback(iteration, objective, gap, seconds)
+
+    complete = False
+    try:
+        yield None if bar is None and callback is None else observe
+        complete = True
+    finally:
+        if bar is not None:
+            bar.end(complete)
 
 
 def callback_observer(callback: Callback) -> _native.Observer:
