@@ -32,7 +32,7 @@ MAKE_UPS = {f"R{r}S{s}": {"method": "dec-b", "working_set": (r, s)} for r, s in 
 
 @dataclass
 class Outcome:
-    """By method: the value at each count; and at TIMED_COUNT, the seconds and value at each step."""
+    """By method: the value at each count, and at TIMED_COUNT each step's seconds and value."""
 
     values: dict[str, Floats]
     from_greedy: dict[str, Floats]

@@ -56,7 +56,9 @@ WORKLOADS = {
     **_real("madelon", "2600 x 500"),
     **_real("riboflavin", "71 x 4088", 50),
     **_real("eyedata", "120 x 200", 10),
-    "chain/30": Workload("500 x 3000, rho 0.6, row-major", partial(gaussian_rows, 500, 3000, 0.6), 30),
+    "chain/30": Workload(
+        "500 x 3000, rho 0.6, row-major", partial(gaussian_rows, 500, 3000, 0.6), 30
+    ),
     "noise/12": Workload("150 x 1200, rho 0", partial(gaussian, 150, 1200, 0.0), 12),
     "dec/40": Workload(
         "the covariance of 300 x 2000, rho 0; DEC-B alone",

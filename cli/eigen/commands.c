@@ -37,8 +37,8 @@ static exit_status present(const eigen_result *result)
 {
     const eigen_settings *settings = result->settings;
     if (settings->task == TASK_EIG && result->vectors->ridge > 0)
-        note("%s is singular, so %g of its diagonal was added to it", result->second.file.input.name,
-             result->vectors->ridge);
+        note("%s is singular, so %g of its diagonal was added to it",
+             result->second.file.input.name, result->vectors->ridge);
     if (settings->scores && output_write(settings->scores, eigen_print_scores, result))
         return STATUS_BAD_DATA;
     if (settings->common.json)

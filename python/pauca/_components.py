@@ -24,6 +24,7 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 from . import _native
 from ._arrays import Floats, MatrixLike, as_floats, as_matrix, check_finite, matrix_buffers
 from ._eig import Settings, SparseEigResult, Vectors, as_count, as_sweep, search_settings
+from ._feedback import progress
 from ._model import feature_names
 from ._operator import Operator
 from ._options import ParameterError, as_flag, as_real, is_integer, refusal
@@ -42,6 +43,7 @@ class _Components(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
     surrogate: str = "log"
     max_work: int | None = None
     random_state: object = 0
+    verbose: int = False
     n_jobs: int | None = None
 
     def sweep(
@@ -139,7 +141,7 @@ class SparsePCA(_Components):
         Whether to scale the columns to unit variance.
     tight_bounds : bool, default=False
         Whether to make `bounds_` close even where that costs more than the search.
-    method, positive, working_set, surrogate, max_work, random_state, n_jobs
+    method, positive, working_set, surrogate, max_work, random_state, verbose, n_jobs
         As in :func:`sparse_eig`.
 
     Attributes
@@ -197,7 +199,8 @@ class SparsePCA(_Components):
 
     def _solve(self, X: MatrixLike, y: MatrixLike | None, settings: Settings) -> Vectors:
         settings = settings._replace(standardize=as_flag(self.standardize, "standardize"))
-        return Vectors(_native.pca(matrix_buffers(as_matrix(X)), None, settings, None))
+        with progress(self.verbose, "component") as observer:
+            return Vectors(_native.pca(matrix_buffers(as_matrix(X)), None, settings, observer))
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -216,7 +219,7 @@ class SparseFDA(ClassifierMixin, _Components):
     ridge : float, default=1e-6
         The share of each column's variance that is added within the classes. The default only
         keeps wide data solvable; values near 1 often predict better on it.
-    tight_bounds, method, positive, working_set, surrogate, max_work, random_state, n_jobs
+    tight_bounds, method, positive, working_set, surrogate, max_work, random_state, verbose, n_jobs
         As in :class:`SparsePCA`.
 
     Attributes
@@ -290,8 +293,9 @@ class SparseFDA(ClassifierMixin, _Components):
             )
         classes, codes = np.unique(labels, return_inverse=True)
         settings = settings._replace(ridge=as_real(self.ridge, "ridge"))
-        problem = matrix_buffers(matrix), codes.astype(np.int64), settings, None
-        return classes, Vectors(_native.fda(problem, len(classes)))
+        with progress(self.verbose, "discriminant") as observer:
+            problem = matrix_buffers(matrix), codes.astype(np.int64), settings, observer
+            return classes, Vectors(_native.fda(problem, len(classes)))
 
 
 def _required(y: MatrixLike | None) -> MatrixLike:
@@ -313,7 +317,7 @@ class SparseCCA(_Components):
         The most non-zeros in a pair: in all, which is at least 2, or in X and in y.
     ridge : float, default=1e-6
         The share of each column's variance that is added within its view.
-    tight_bounds, method, positive, working_set, surrogate, max_work, random_state, n_jobs
+    tight_bounds, method, positive, working_set, surrogate, max_work, random_state, verbose, n_jobs
         As in :class:`SparsePCA`.
 
     Attributes
@@ -379,7 +383,8 @@ class SparseCCA(_Components):
     def _solve(self, X: MatrixLike, y: MatrixLike | None, settings: Settings) -> Vectors:
         views = matrix_buffers(as_matrix(X)), matrix_buffers(_as_view(_required(y)))
         settings = settings._replace(ridge=as_real(self.ridge, "ridge"))
-        return Vectors(_native.cca(*views, settings, None))
+        with progress(self.verbose, "pair") as observer:
+            return Vectors(_native.cca(*views, settings, observer))
 
 
 def _as_view(y: MatrixLike) -> MatrixLike:

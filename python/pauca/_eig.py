@@ -13,7 +13,7 @@ from sklearn.utils import check_random_state
 
 from . import _native
 from ._arrays import Floats, MatrixLike, as_matrix, as_vector, matrix_buffers
-from ._feedback import Callback, callback_observer
+from ._feedback import Callback, progress
 from ._options import as_flag, as_limit, as_threads, is_integer, refusal
 
 _LARGEST_COUNT = 2**62
@@ -210,6 +210,7 @@ def sparse_eig(  # type: ignore[misc]  # the overloads abbreviate these options
     surrogate: str = "log",
     check_definite: bool = True,
     callback: Callback | None = None,
+    verbose: int = False,
     n_jobs: int | None = None,
 ) -> SparseEigResult | list[SparseEigResult]:
     """Maximise ``x'Ax / x'Cx`` over the x with at most `n_nonzero` non-zeros.
@@ -245,6 +246,8 @@ def sparse_eig(  # type: ignore[misc]  # the overloads abbreviate these options
         False trusts that C is positive definite, which saves a Cholesky factorisation.
     callback : callable, default=None
         Called with the step, the value, its distance from a bound and the seconds so far.
+    verbose : bool or int, default=False
+        Whether to show progress on standard error.
     n_jobs : int, default=None
         The most threads to use. None follows OpenMP's limit, and -1 uses every core.
 
@@ -266,8 +269,8 @@ def sparse_eig(  # type: ignore[misc]  # the overloads abbreviate these options
         start=None if x0 is None else as_vector(x0, "x0", matrix.shape[1], "column", "A"),
     )
     pencil = matrix_buffers(matrix), None if C is None else matrix_buffers(as_matrix(C, "C"))
-    observer = None if callback is None else callback_observer(callback)
-    vectors = Vectors(_native.eig(*pencil, settings, observer))
+    with progress(verbose, "search", callback) as observer:
+        vectors = Vectors(_native.eig(*pencil, settings, observer))
     problem = None if vectors.optimal.all() else (*pencil, settings, None)
     results = vectors.results(_Bounds(vectors, problem))
     return results[0] if single else results

@@ -24,7 +24,8 @@ static int64_t invert(int64_t size, int64_t step, double *M)
         if (!(pivot_row[p] > 0))
             return p;
         double inverse = 1 / pivot_row[p];
-        int64_t own = p / LANES * LANES; /* column p holds the multipliers, so its vector goes last */
+        int64_t own =
+            p / LANES * LANES; /* column p holds the multipliers, so its vector goes last */
         for (int64_t j = 0; j < size; j += LANES) {
             if (j == own)
                 continue;
@@ -54,15 +55,18 @@ INLINE void mix_tile(int rows, int vectors, const pc_mixture *m, int64_t t, int6
     }
     for (int64_t a = 0; a < m->depth; a++) {
         vec x[TILE_VECTORS];
-        UNROLLED for (int64_t v = 0; v < vectors; v++) x[v] = load(m->rows + a * m->step + i + v * LANES);
+        UNROLLED for (int64_t v = 0; v < vectors; v++) x[v] =
+            load(m->rows + a * m->step + i + v * LANES);
         UNROLLED for (int r = 0; r < rows; r++)
         {
-            UNROLLED for (int v = 0; v < vectors; v++) sums[r][v] += m->coef[a * m->coef_step + t + r] * x[v];
+            UNROLLED for (int v = 0; v < vectors; v++) sums[r][v] +=
+                m->coef[a * m->coef_step + t + r] * x[v];
         }
     }
     UNROLLED for (int r = 0; r < rows; r++)
     {
-        UNROLLED for (int64_t v = 0; v < vectors; v++) store(out[t + r] + i + v * LANES, sums[r][v]);
+        UNROLLED for (int64_t v = 0; v < vectors; v++)
+            store(out[t + r] + i + v * LANES, sums[r][v]);
     }
 }
 
@@ -152,7 +156,8 @@ static void exchange_gains(int64_t count, const pc_exchanges *exchanges, double 
         vec member = splat(-1);
         for (int64_t j = 0; j < e.members; j++) {
             vec w = load(e.W + j * e.step + i);
-            vec excess = slope * (slope * e.P_diagonal[j] - 2 * e.x[j] * w) - e.x[j] * e.x[j] * pivot;
+            vec excess =
+                slope * (slope * e.P_diagonal[j] - 2 * e.x[j] * w) - e.x[j] * e.x[j] * pivot;
             vec gain = excess / (safe_pivot * e.P_diagonal[j] + w * w + 1e-30) - e.barred[j];
             member = choose(gain > best, splat((double)j), member);
             best = greater(gain, best);

@@ -99,8 +99,16 @@ def test_fda(files):
     within = sum(np.cov(group.T) for group in groups)
     assert len(result["vectors"]) == 2
     assert_allclose(result["vectors"][0]["fisher_ratio"], best(between, within, 3))
-    odds = [X @ coefficients(rule, NAMES) + rule["intercept"] for rule in result["classes"].values()]
-    assert np.mean(np.array(list(result["classes"]))[np.argmax(odds, axis=0)] == CLASSES) > 0.75
+
+    # The rule is linear discriminant analysis of the scores.
+    W = np.array([coefficients(vector, NAMES) for vector in result["vectors"]]).T
+    means = np.array([group.mean(axis=0) for group in groups]) @ W
+    pooled = sum((len(group) - 1) * W.T @ np.cov(group.T) @ W for group in groups) / 47
+    pull = np.linalg.solve(pooled, means.T)
+    expected = X @ W @ pull - np.diag(means @ pull) / 2 + np.log([len(group) for group in groups])
+    rules = result["classes"].values()
+    odds = np.array([X @ coefficients(rule, NAMES) + rule["intercept"] for rule in rules]).T
+    assert_allclose(np.diff(odds), np.diff(expected), atol=1e-6)
 
 
 def test_cca(files):
@@ -146,7 +154,7 @@ def test_a_singular_denominator_is_noted(files):
     ("arguments", "phrase"),
     [
         ("eig A", "needs --nonzeros"),
-        *((f"eig A -k {k}", "--nonzeros must be") for k in "0 -2 2.5 3:1 1:5:0 2, x".split()),
+        *((f"eig A -k {k}", "--nonzeros must be") for k in (0, -2, 2.5, "3:1", "1:5:0", "2,", "x")),
         ("eig A -k 1:99999999999", "at most 10000"),
         ("eig A -k 2 --swap-indices 3", "even number"),
         ("eig A -k 2 --denominator C --method tpm", "needs a diagonal C"),

@@ -258,7 +258,10 @@ def test_bad_matrices(storage, A, C, message):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        *(({"n_nonzero": k}, "n_nonzero must be") for k in (0, -1, 2.5, None, [], [2, 0], "2", True)),
+        *(
+            ({"n_nonzero": k}, "n_nonzero must be")
+            for k in (0, -1, 2.5, None, [], [2, 0], "2", True)
+        ),
         ({"method": "lars"}, 'method must be.*not "lars"'),
         ({"method": "tpm"}, "tpm needs a diagonal C"),
         ({"method": "qmm", "surrogate": "l0"}, "l0 needs a diagonal C"),
