@@ -79,6 +79,7 @@ static void describe_predictors(dataset *data, const assignment *plan, bool any_
 {
     const table *file = &data->file;
     data->X = table_matrix(file);
+    data->predictors = data->X.cols;
     data->names = allocate(data->X.cols, sizeof *data->names);
     if (any_kept)
         data->penalty_factor = allocate(data->X.cols, sizeof *data->penalty_factor);

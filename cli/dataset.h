@@ -6,10 +6,12 @@
 
 #include "base/options.h"
 #include "labels.h"
+#include "recipe.h"
 
 typedef struct {
     const char *path;
-    const char *target, *weights, *groups; /* or NULL */
+    const char *target, *weights, *groups; /* NULL, or a column, a variable or FILE[:VARIABLE] */
+    bool needs_target;                     /* if none is named, the file must have its own y */
     bool classify;                         /* the target holds any number of classes */
     string_list keep, ignore;    /* each item is a name, or several with commas between them */
     string_list ignore_if_named; /* likewise, but left out only if a header has them */
@@ -17,8 +19,13 @@ typedef struct {
 } dataset_request;
 
 typedef struct {
+    /* Dense in either order, of any type and with a stride, or in compressed columns. It may lie in
+     * a mapped file, and then have columns that are left out: their coefficients are always 0. */
     pauca_matrix X;
-    span *names; /* of X's columns */
+    int64_t predictors; /* X.cols, less those */
+    span *names;        /* of X's columns; that of an indicator is COLUMN=LEVEL */
+    file_recipe recipe;
+    int64_t *kept_rows; /* NULL, or after --missing drop the number of each row in the file */
     span target_name;
     const double *y; /* or NULL, with no target or to classify */
     two_classes classes;
@@ -40,5 +47,39 @@ static inline pauca_matrix table_matrix(const table *file)
 /* Call dataset_destroy whatever this returns. */
 exit_status dataset_load(dataset *data, const dataset_request *request);
 void dataset_destroy(dataset *data);
+
+/* Two views of the same samples: a row that is dropped from one is dropped from both. */
+exit_status dataset_load_pair(dataset *first, const dataset_request *first_request, dataset *second,
+                              const dataset_request *second_request);
+
+/* Of column j of X. It points into the dataset. */
+column_recipe dataset_recipe(const dataset *data, int64_t j);
+
+/* Loads new data whose column k is made by columns[k]. These may be any of a fit's, or none, and
+ * the file needs only their sources, in any order. Of the request it uses path and reading, and
+ * target, which may be NULL or absent from the file, and otherwise gives `labels`. `origin` names
+ * the model in messages. Call dataset_destroy whatever this returns. */
+exit_status dataset_load_like(dataset *data, const dataset_request *request, const char *origin,
+                              const file_recipe *file, const column_recipe *columns, int64_t count);
+
+/* Sets X.rows values to column j of X, or to X coef. */
+void dataset_column(const dataset *data, int64_t j, double *values);
+void dataset_multiply(const dataset *data, const double *coef, double *product);
+
+/* The number that a row of X has in the file, from 0 and without the header. */
+static inline int64_t dataset_row(const dataset *data, int64_t row)
+{
+    return data->kept_rows ? data->kept_rows[row] : row;
+}
+
+/* X', without a copy. */
+pauca_matrix dataset_transposed(const dataset *data);
+
+/* A mapped file is not searched for NaN and infinity before a fit. After the library has refused
+ * the data, this does so, and prints the error if it finds one. */
+exit_status dataset_find_bad_value(const dataset *data);
+
+/* The file that FILE[:VARIABLE] names. The caller frees it. */
+char *input_file_of(const char *operand);
 
 #endif

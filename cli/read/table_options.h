@@ -2,6 +2,7 @@
 #ifndef PAUCA_CLI_TABLE_OPTIONS_H
 #define PAUCA_CLI_TABLE_OPTIONS_H
 
+#include "base/options.h"
 #include "read/cells.h"
 
 typedef enum { HEADER_DETECT, HEADER_PRESENT, HEADER_ABSENT } header_mode;
@@ -12,8 +13,14 @@ typedef struct {
     const char *options;    /* that set the mode, for messages */
 } header_request;
 
+typedef enum { MISSING_ERROR, MISSING_DROP, MISSING_MEAN, MISSING_KEEP } missing_policy;
+
 typedef struct {
     header_request header;
+    const char *encoding; /* NULL for UTF-8 */
+    bool transpose;
+    string_list categorical; /* as dataset_request's ignore */
+    missing_policy missing;
     decimal_mark decimal;       /* MARK_NONE to take it from the numbers */
     const char *ignore_option;  /* the option that leaves columns out, for messages */
     bool array;                 /* only the numbers matter, and one column of them is enough */
