@@ -15,12 +15,13 @@ static job_progress job;
 static bool show_progress(const pauca_progress *progress, void *user)
 {
     job_progress *shown = user;
-    /* The bar of a single problem never moves, but its gap does. */
+    /* No share of a single problem is known to be done, but its gap is. */
     if (progress->total <= 1 && progress->objective > 0)
         snprintf(shown->detail, sizeof shown->detail, "relative gap %.0e",
                  progress->gap / progress->objective);
-    progress_show(shown->activity, shown->done_before + progress->done,
-                  shown->total > 0 ? shown->total : progress->total, shown->detail);
+    int64_t total = shown->total > 0 ? shown->total : progress->total;
+    progress_show(shown->activity, shown->done_before + progress->done, total > 1 ? total : 0,
+                  shown->detail);
     return true;
 }
 
@@ -32,6 +33,7 @@ pauca_context *library_begin(const common_settings *settings, const char *activi
     pauca_context_set_threads(ctx, settings->threads);
     pauca_context_set_device(ctx, (pauca_device)settings->device);
     job = (job_progress){.activity = activity};
+    progress_show(activity, 0, 0, "");
     pauca_context_set_progress(ctx, show_progress, &job);
     return ctx;
 }
@@ -40,6 +42,42 @@ void library_set_part(int64_t done_before, int64_t total)
 {
     job.done_before = done_before;
     job.total = total;
+}
+
+/* The library names its arguments as C does. */
+static const struct {
+    const char *library, *command_line;
+} TERMS[] = {{"a penalty_factor of 0", "--keep"},
+             {"support positive", "support --positive"},
+             {"alpha = ", "--alpha "},
+             {"max_residual = ", "--max-residual "},
+             {"max_residual", "--max-residual"},
+             {"(noise ", "(--noise "},
+             {"l1_ratio", "--l1-ratio"},
+             {"y_nonzeros", "--y-nonzeros"},
+             {"sample_weight", "weight"},
+             {"solver '", "--solver "},
+             {"' does not", " does not"},
+             {"support device 'cuda'", "support --device cuda"}};
+enum { TERM_COUNT = sizeof TERMS / sizeof *TERMS };
+
+typedef struct {
+    char text[1024];
+} reason;
+
+static reason in_our_terms(const char *error)
+{
+    reason ours = {""};
+    for (size_t used = 0; *error && used < sizeof ours.text;) {
+        int k = 0;
+        while (k < TERM_COUNT && strncmp(error, TERMS[k].library, strlen(TERMS[k].library)) != 0)
+            k++;
+        span part = k < TERM_COUNT ? span_of(TERMS[k].command_line) : (span){error, error + 1};
+        used += (size_t)snprintf(ours.text + used, sizeof ours.text - used, "%.*s",
+                                 (int)span_length(part), part.begin);
+        error += k < TERM_COUNT ? strlen(TERMS[k].library) : 1;
+    }
+    return ours;
 }
 
 static exit_status explain(pauca_status outcome, const char *error, const dataset *data)
@@ -59,7 +97,7 @@ static exit_status explain(pauca_status outcome, const char *error, const datase
 exit_status library_end(pauca_context *ctx, pauca_status outcome, const dataset *data)
 {
     progress_clear();
-    exit_status status = explain(outcome, pauca_context_error(ctx), data);
+    exit_status status = explain(outcome, in_our_terms(pauca_context_error(ctx)).text, data);
     pauca_context_destroy(ctx);
     return status;
 }

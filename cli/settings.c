@@ -1,6 +1,9 @@
 #include "settings.h"
 
 #include <stdlib.h>
+#include <unistd.h>
+
+#include "base/output.h"
 
 enum { MOST_THREADS = 4096 };
 
@@ -79,6 +82,8 @@ exit_status settings_parse(command_syntax *syntax, common_settings *settings, in
     if (header && no_header)
         return usage_error("--header and --no-header contradict each other");
 
+    if (!is_standard_stream(data->path) || !isatty(STDIN_FILENO)) /* the user may be typing */
+        progress_show("reading", 0, 0, "");
     settings->threads = (int)threads;
     header_mode mode = header ? HEADER_PRESENT : (no_header ? HEADER_ABSENT : HEADER_DETECT);
     data->reading = (table_options){.header = {.mode = mode, .options = "--header or --no-header"},

@@ -1,4 +1,5 @@
-# Installs the header, both libraries, pauca.pc and the CMake package. The result can be moved.
+# Installs the header, both libraries, pauca.pc, the CMake package, the manual and the man page.
+# The result can be moved.
 
 include(CMakePackageConfigHelpers)
 
@@ -32,3 +33,17 @@ file(RELATIVE_PATH pc_includedir
   ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 configure_file(cmake/pauca.pc.in pauca.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/pauca.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+install(DIRECTORY docs/ TYPE DOC)
+
+# The program writes its own man page, so one that cannot run here gets none.
+if(PAUCA_CLI AND NOT CMAKE_CROSSCOMPILING)
+  add_custom_command(OUTPUT pauca.1
+    COMMAND pauca_cli --man > pauca.1
+    DEPENDS pauca_cli
+    COMMENT "Writing the man page")
+  add_custom_target(man_page ALL DEPENDS pauca.1)
+  install(FILES ${PROJECT_BINARY_DIR}/pauca.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+endif()
+
+include(cmake/Package.cmake)

@@ -1,8 +1,10 @@
-/* Everything that goes to standard error, and the exit statuses. */
+/* Messages on standard error, and the exit statuses. */
 #ifndef PAUCA_CLI_MESSAGES_H
 #define PAUCA_CLI_MESSAGES_H
 
 #include <stdint.h>
+
+#include "base/progress.h"
 
 typedef enum {
     STATUS_OK = 0,
@@ -22,13 +24,6 @@ PRINTF_LIKE(2) void message(const char *kind, const char *format, ...);
 /* These print an error, and their value is the status to return. */
 #define data_error(...) (message("error", __VA_ARGS__), STATUS_BAD_DATA)
 #define usage_error(...) (message("error", __VA_ARGS__), STATUS_BAD_USAGE)
-
-/* Starts the clock of the progress bar, which shows only on a terminal and after one second. */
-void progress_init(void);
-
-/* One thread at a time may call these. The detail follows the bar. */
-void progress_show(const char *activity, int64_t done, int64_t total, const char *detail);
-void progress_clear(void);
 
 /* The ending of a noun after a count. */
 static inline const char *plural(int64_t count)

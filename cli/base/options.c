@@ -2,16 +2,23 @@
 
 #include <errno.h>
 #include <getopt.h>
-#include <inttypes.h>
 #include <math.h>
 
+#include "base/help.h"
 #include "base/memory.h"
-#include "base/text.h"
+#include "base/suggest.h"
 
 /* getopt_long returns 1 for an operand, and this plus the row for one of our options. */
 enum { OPERAND = 1, FIRST_OPTION = 256 };
 
-enum { HELP_COLUMN = 25 };
+/* What other programs call our options. */
+static const struct {
+    const char *theirs, *ours;
+} SYNONYMS[] = {{"lambda", "alpha"},     {"penalty", "alpha"},  {"cv", "folds"},
+                {"nlambda", "n-alphas"}, {"n-jobs", "threads"}, {"jobs", "threads"},
+                {"response", "target"},  {"label", "target"},   {"random-state", "seed"},
+                {"exclude", "ignore"},   {"drop", "ignore"},    {"n-nonzero", "nonzeros"},
+                {"k", "nonzeros"},       {"html", "report"},    {"save", "output"}};
 
 void options_append(command_syntax *syntax, const command_option *rows, size_t bytes)
 {
@@ -19,48 +26,6 @@ void options_append(command_syntax *syntax, const command_option *rows, size_t b
         reallocate(syntax->options, (size_t)syntax->option_count * sizeof *rows + bytes);
     memcpy(syntax->options + syntax->option_count, rows, bytes);
     syntax->option_count += (int)(bytes / sizeof *rows);
-}
-
-static void print_option(const command_option *option)
-{
-    int width = printf("  --%s %s", option->name, option->flag ? "" : option->placeholder);
-    if (option->letter)
-        width += printf(", -%c %s", option->letter, option->placeholder);
-    for (const char *line = option->help; *line; width = HELP_COLUMN) {
-        if (width >= HELP_COLUMN) {
-            putchar('\n');
-            width = 0;
-        }
-        int length = (int)strcspn(line, "\n");
-        printf("%*s%.*s", HELP_COLUMN - width, "", length, line);
-        line += length + (line[length] == '\n');
-    }
-    if (option->default_help)
-        printf(" [%s]", option->default_help);
-    else if (option->real)
-        printf(" [%g]", *option->real);
-    else if (option->integer)
-        printf(" [%" PRId64 "]", *option->integer);
-    else if (option->natural)
-        printf(" [%" PRIu64 "]", *option->natural);
-    else if (option->word)
-        printf(" [%s]", option->word->text);
-    else if (option->string && *option->string)
-        printf(" [%s]", *option->string);
-    putchar('\n');
-}
-
-static void print_help(const command_syntax *syntax)
-{
-    fputs(syntax->help_before, stdout);
-    for (int k = 0; k < syntax->option_count; k++) {
-        if (syntax->options[k].name)
-            print_option(&syntax->options[k]);
-        else
-            printf("\n%s\n", syntax->options[k].help);
-    }
-    printf("\nExit status: 0 success, 1 bad data, 2 bad usage, 3 no convergence.\n\nExamples:\n%s",
-           syntax->examples);
 }
 
 static bool in_range(const command_option *option, double value)
@@ -102,6 +67,7 @@ static exit_status set_number(const command_option *option, const char *value)
 static exit_status set_choice(const command_option *option, const char *value)
 {
     const char *word = option->placeholder;
+    suggestion best = {.typed = span_of(value)};
     for (int position = 0; *word; position++) {
         const char *end = word + strcspn(word, "|");
         if (text_compare_caseless((span){word, end}, span_of(value)) == 0) {
@@ -112,10 +78,11 @@ static exit_status set_choice(const command_option *option, const char *value)
                          word);
             return STATUS_OK;
         }
+        suggestion_offer(&best, (span){word, end});
         word = *end ? end + 1 : end;
     }
-    return usage_error("--%s must be one of %s, not %s", option->name, option->placeholder,
-                       text_excerpt(span_of(value)).text);
+    return usage_error("--%s must be one of %s, not %s%s", option->name, option->placeholder,
+                       text_excerpt(span_of(value)).text, suggestion_phrase(&best).text);
 }
 
 static exit_status set_option(const command_option *option, const char *value)
@@ -184,13 +151,39 @@ static const command_option *option_of(const command_syntax *syntax, int code)
     return NULL;
 }
 
+static exit_status refuse_option(const command_syntax *syntax, const char *argument)
+{
+    const char *name = argument + strspn(argument, "-");
+    suggestion best = {.typed = {name, name + strcspn(name, "=")}};
+    for (size_t k = 0; k < sizeof SYNONYMS / sizeof *SYNONYMS; k++) {
+        suggestion theirs = {.typed = best.typed};
+        suggestion_offer(&theirs, span_of(SYNONYMS[k].theirs));
+        if (theirs.nearest.begin && theirs.distance == 0)
+            best.typed = span_of(SYNONYMS[k].ours);
+    }
+    for (int k = 0; k < syntax->option_count; k++)
+        if (syntax->options[k].name)
+            suggestion_offer(&best, span_of(syntax->options[k].name));
+    suggestion_offer(&best, span_of("help"));
+    if (best.nearest.begin)
+        return usage_error("unknown option %s; did you mean --%s?", argument, best.nearest.begin);
+    return usage_error("unknown option %s; see pauca %s --help", argument, syntax->name);
+}
+
+static const char *operands_of(const command_syntax *syntax)
+{
+    if (syntax->operands)
+        return syntax->operands;
+    return syntax->second_operand ? "two data files" : "a data file";
+}
+
 static exit_status parse(const command_syntax *syntax, int argc, char **argv, const char **operand)
 {
     *operand = NULL;
     /* Help comes first, while the options still hold their defaults. */
     for (int k = 1; k < argc && strcmp(argv[k], "--") != 0; k++) {
         if (strcmp(argv[k], "--help") == 0 || strcmp(argv[k], "-h") == 0) {
-            print_help(syntax);
+            help_print(syntax);
             return STATUS_OK;
         }
     }
@@ -215,7 +208,7 @@ static exit_status parse(const command_syntax *syntax, int argc, char **argv, co
             status =
                 usage_error("--%s takes no value", syntax->options[optopt - FIRST_OPTION].name);
         else
-            status = usage_error("unknown option %s; see pauca %s --help", argument, syntax->name);
+            status = refuse_option(syntax, argument);
     }
     free(letters);
     free(table);
@@ -223,9 +216,8 @@ static exit_status parse(const command_syntax *syntax, int argc, char **argv, co
     while (!status && optind < argc) /* after "--" */
         status = set_operand(syntax, operand, argv[optind++]);
     if (!status && !*(syntax->second_operand ? syntax->second_operand : operand))
-        status =
-            usage_error("%s needs %s; see pauca %s --help", syntax->name,
-                        syntax->second_operand ? "two data files" : "a data file", syntax->name);
+        status = usage_error("%s needs %s; see pauca %s --help", syntax->name, operands_of(syntax),
+                             syntax->name);
     return status;
 }
 

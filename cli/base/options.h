@@ -1,4 +1,4 @@
-/* Parses a command's arguments, and prints its help, from one table of options. */
+/* Parses a command's arguments by a table of options, which also makes its help. */
 #ifndef PAUCA_CLI_OPTIONS_H
 #define PAUCA_CLI_OPTIONS_H
 
@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
     const char *name;         /* without the dashes */
     const char *placeholder;  /* of the value; for a choice, the words with '|' between them */
-    const char *help;         /* may have several lines */
+    const char *help;         /* is wrapped to fit */
     const char *default_help; /* NULL to show the value that the option has before parsing */
     bool *flag;
     double *real;
@@ -39,9 +39,11 @@ typedef struct {
 } command_option;
 
 typedef struct {
-    const char *name; /* of the command */
-    const char *help_before, *examples;
+    const char *name;        /* of the command */
+    const char *help_before; /* "Usage: ...", then paragraphs, with blank lines between them */
+    const char *examples;
     const char **second_operand; /* NULL, or where the command's second file goes */
+    const char *operands;        /* NULL, or what they are, if not just data files */
     command_option *options;     /* NULL to begin with */
     int option_count;
 } command_syntax;

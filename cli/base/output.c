@@ -87,8 +87,8 @@ static mode_t mode_of_new_files(void)
     return 0666 & ~mask;
 }
 
-exit_status output_write(const char *path, void (*print)(FILE *out, const void *content),
-                         const void *content)
+static exit_status write_whole(const char *path, void (*print)(FILE *out, const void *content),
+                               const void *content)
 {
     if (is_standard_stream(path)) {
         print(stdout, content);
@@ -114,6 +114,21 @@ exit_status output_write(const char *path, void (*print)(FILE *out, const void *
         return STATUS_OK;
     exit_status status = cannot_write(path);
     unlink(draft.text);
+    return status;
+}
+
+exit_status output_write(const char *path, void (*print)(FILE *out, const void *content),
+                         const void *content)
+{
+    /* A bar would run into text that reaches the terminal, even by way of a pipe. */
+    struct stat file;
+    if ((is_standard_stream(path) ? fstat(STDOUT_FILENO, &file) : stat(path, &file)) != 0 ||
+        S_ISREG(file.st_mode))
+        progress_show("writing", 0, 0, "");
+    else
+        progress_clear();
+    exit_status status = write_whole(path, print, content);
+    progress_clear();
     return status;
 }
 

@@ -8,7 +8,7 @@
 typedef struct {
     span typed;
     span nearest; /* begin is NULL while no candidate is near */
-    int distance;
+    int distance; /* 0 if they differ only in letter case, or in `-`, `_`, `.` and spaces */
 } suggestion;
 
 void suggestion_offer(suggestion *best, span candidate);

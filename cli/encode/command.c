@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/output.h"
 #include "commands.h"
 #include "encode/encode.h"
 #include "library.h"
@@ -61,9 +62,8 @@ static void note_endings(const encode_settings *settings, const encode_result *r
 static exit_status present(const encode_settings *settings, encode_result *result)
 {
     count_endings(&settings->pursuit, result);
-    encode_print(settings, result);
-    if (fflush(stdout) != 0 || ferror(stdout))
-        return STATUS_BAD_DATA; /* main says why */
+    if (output_write("-", encode_print, result))
+        return STATUS_BAD_DATA;
     if (!settings->pursuit.common.json)
         note_endings(settings, result);
     if (result->unconverged == 0)
@@ -81,7 +81,7 @@ exit_status encode_command(int argc, char **argv)
     encode_settings settings;
     exit_status status = encode_parse(&settings, argc, argv);
     if (!status && settings.pursuit.common.data.path) {
-        encode_result result = {0};
+        encode_result result = {.settings = &settings};
         status = read_and_encode(&settings, &result);
         if (!status)
             status = present(&settings, &result);

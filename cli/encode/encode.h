@@ -12,6 +12,7 @@ typedef struct {
 } encode_settings;
 
 typedef struct {
+    const encode_settings *settings;
     pauca_codes *codes;
     int64_t atoms, length;
     int64_t endings[ENDING_COUNT]; /* how many signals had each */
@@ -24,6 +25,7 @@ exit_status encode_parse(encode_settings *settings, int argc, char **argv);
 /* Checks that the files have the same columns, and puts the dictionary's in the signals' order. */
 exit_status match_columns(dataset *dictionary, const dataset *signals);
 
-void encode_print(const encode_settings *settings, const encode_result *result);
+/* For output_write, with the result as its content. */
+void encode_print(FILE *out, const void *content);
 
 #endif

@@ -33,19 +33,19 @@ static char *format_dense(char *out, const pauca_codes *codes, int64_t t, int64_
     return out;
 }
 
-static void print_csv(const encode_result *result, bool dense)
+static void print_csv(FILE *out, const encode_result *result, bool dense)
 {
     if (dense)
         for (int64_t atom = 0; atom < result->atoms; atom++)
-            printf("atom%" PRId64 "%c", atom, atom + 1 < result->atoms ? ',' : '\n');
+            fprintf(out, "atom%" PRId64 "%c", atom, atom + 1 < result->atoms ? ',' : '\n');
     else
-        puts("signal,atom,value");
+        fputs("signal,atom,value\n", out);
 
     char *text = allocate(result->atoms, 3 * (size_t)(LONGEST_FORMATTED + 1));
-    for (int64_t t = 0; t < result->codes->count && !ferror(stdout); t++) {
+    for (int64_t t = 0; t < result->codes->count && !ferror(out); t++) {
         char *end = dense ? format_dense(text, result->codes, t, result->atoms)
                           : format_sparse(text, result->codes, t);
-        fwrite(text, 1, (size_t)(end - text), stdout);
+        fwrite(text, 1, (size_t)(end - text), out);
     }
     free(text);
 }
@@ -69,9 +69,9 @@ static void write_code(json_writer *json, const pauca_codes *codes, int64_t t, p
     json_close(json);
 }
 
-static void print_json(const encode_settings *settings, const encode_result *result)
+static void print_json(FILE *out, const encode_settings *settings, const encode_result *result)
 {
-    json_writer writer = {.out = stdout}, *json = &writer;
+    json_writer writer = {.out = out}, *json = &writer;
     json_open(json);
     json_text(json_key(json, "algorithm"), span_of(settings->algorithm));
     json_count(json_key(json, "signals"), (uint64_t)result->codes->count);
@@ -80,16 +80,17 @@ static void print_json(const encode_settings *settings, const encode_result *res
         json_number(json_key(json, "max_residual"), bound_of(&settings->pursuit, result->length));
     json_bool(json_key(json, "converged"), result->unconverged == 0);
     json_open_array(json_key(json, "codes"));
-    for (int64_t t = 0; t < result->codes->count && !ferror(stdout); t++)
+    for (int64_t t = 0; t < result->codes->count && !ferror(out); t++)
         write_code(json_item(json), result->codes, t, settings->pursuit.fit.method);
     json_close_array(json);
     json_close(json);
 }
 
-void encode_print(const encode_settings *settings, const encode_result *result)
+void encode_print(FILE *out, const void *content)
 {
-    if (settings->pursuit.common.json)
-        print_json(settings, result);
+    const encode_result *result = content;
+    if (result->settings->pursuit.common.json)
+        print_json(out, result->settings, result);
     else
-        print_csv(result, settings->dense);
+        print_csv(out, result, result->settings->dense);
 }

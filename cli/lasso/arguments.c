@@ -11,21 +11,6 @@ static const char EXAMPLES[] =
     "  pauca lasso diabetes.csv --target y\n"
     "  pauca lasso diabetes.csv --target y --keep age,sex --rule 1se --json\n";
 
-/* The library refuses these too, but in its own terms, and only once the file has been read. */
-static exit_status check_solver(const lasso_settings *settings)
-{
-    const pauca_lasso_options *fit = &settings->fit;
-    bool lars = strcmp(fit->solver, "lars") == 0, irls = strcmp(fit->solver, "irls") == 0;
-    bool can_keep = irls || strcmp(fit->solver, "auto") == 0 || strcmp(fit->solver, "cd") == 0;
-    if (!can_keep && settings->common.data.keep.count > 0)
-        return usage_error("--solver %s does not support --keep", fit->solver);
-    if (lars && fit->l1_ratio < 1)
-        return usage_error("--solver lars does not support an --l1-ratio below 1");
-    if (irls && fit->positive)
-        return usage_error("--solver irls does not support --positive");
-    return STATUS_OK;
-}
-
 exit_status lasso_parse(lasso_settings *settings, int argc, char **argv)
 {
     *settings = (lasso_settings){.solver = {"auto"}};
@@ -87,5 +72,5 @@ exit_status lasso_parse(lasso_settings *settings, int argc, char **argv)
     fit->fit_intercept = !no_intercept;
     fit->solver = settings->solver.text;
     settings->cv.rule = (pauca_rule)rule;
-    return check_solver(settings);
+    return STATUS_OK;
 }

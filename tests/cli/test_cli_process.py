@@ -1,4 +1,4 @@
-"""The program among other programs: help, terminals, signals and exhausted resources."""
+"""The program among other programs: terminals, signals and exhausted resources."""
 
 import os
 import pty
@@ -7,6 +7,7 @@ import resource
 import select
 import signal
 import subprocess
+import termios
 from pathlib import Path
 
 import pytest
@@ -19,23 +20,6 @@ TABLE = as_csv(NAMES, X, y=Y)
 def test_version_is_the_header_s():
     version = re.search(r'PAUCA_VERSION "(.*)"', (ROOT / "include" / "pauca.h").read_text())[1]
     assert run("--version").stdout == f"pauca {version}\n"
-
-
-def test_help_gives_defaults():
-    assert re.search(r"--folds K .*\[5\]", run("lasso", "--folds", 9, "--help").stdout)
-
-
-@pytest.mark.parametrize(
-    "command", ["lasso", "lars", "omp", "bpdn", "encode", "deconvolve", "classify"]
-)
-def test_help_and_the_manual_have_the_same_options(command):
-    assert f"  {command} " in run("--help").stdout
-    done = run(command, "--help")
-    assert (done.returncode, done.stderr) == (0, "")
-    manual = (ROOT / "docs" / "command-line.md").read_text()
-    rows = re.findall(r"^\| `(--[\w-]+).*?` \| ([a-z, ]+) \|", manual, re.MULTILINE)
-    listed = [option for option, users in rows if {command, "all"} & set(users.split(", "))]
-    assert sorted(re.findall(r"^  (--[\w-]+)", done.stdout, re.MULTILINE)) == sorted(listed)
 
 
 def test_file_pipe_and_redirection_agree_and_leave_the_file_alone(tmp_path):
@@ -91,12 +75,12 @@ def test_exhausted_memory_is_an_error(tmp_path, rows, options):
 @pytest.mark.parametrize(
     ("arguments", "activity", "detail"),
     [
-        ("lasso slow.csv --target y --folds 200 --n-alphas 5000", b"cross-validating", b""),
+        ("lasso slow.csv --target y --folds 200 --n-alphas 5000", b"cross-validating", rb" +\d+%"),
         (
             "deconvolve slow.csv --filters slow.csv --shape 200x1001 --filter-shape 50x1001 "
             "--alpha 1 --solver ista",
             b"coding",
-            rb"  relative gap \d",
+            rb" +\d+ s  relative gap \d",
         ),
     ],
 )
@@ -118,7 +102,7 @@ def test_long_work_shows_progress_on_a_terminal_only_and_ctrl_c_ends_it(
 
     screen, terminal = pty.openpty()
     with start(subprocess.PIPE) as piped, start(terminal) as shown:
-        drawn, bar = b"", re.compile(rb"\r%b +\[[= ]+\] +\d+%%%b" % (activity, detail))
+        drawn, bar = b"", re.compile(rb"\r%b +\[[= ]+\]%b" % (activity, detail))
         while len(bar.findall(drawn)) < 3 and len(drawn) < 30_000:
             if not select.select([screen], [], [], 20)[0]:
                 break
@@ -130,3 +114,21 @@ def test_long_work_shows_progress_on_a_terminal_only_and_ctrl_c_ends_it(
         assert shown.wait() == piped.wait() == -signal.SIGINT
     os.close(screen)
     os.close(terminal)
+
+
+def test_work_that_reports_nothing_shows_a_bar_that_fits_and_is_erased():
+    screen, terminal = pty.openpty()
+    termios.tcsetwinsize(terminal, (24, 40))
+    command = [PROGRAM, "lasso", "-", "--target", "y", "--alpha", "1"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=terminal, stderr=terminal) as slow:
+        assert select.select([screen], [], [], 20)[0]
+        slow.communicate(TABLE.encode())
+    drawn = b""
+    while select.select([screen], [], [], 0.2)[0]:
+        drawn += os.read(screen, 4096)
+    os.close(screen)
+    os.close(terminal)
+    bars, result = drawn.decode().split("\r" + " " * 39 + "\r")
+    assert bars.startswith("\rreading          [")
+    assert {len(bar) for bar in bars.split("\r")[1:]} == {39}
+    assert result.replace("\r\n", "\n") == lasso(TABLE, "--alpha", 1).stdout

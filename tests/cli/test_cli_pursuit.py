@@ -171,7 +171,8 @@ def test_a_bound_of_zero_recovers_a_sparse_signal(command):
 
 def test_infeasible_bound_is_bad_data_and_the_message_gives_the_least():
     done = on_table("bpdn", TABLE, "--max-residual", 1)
-    assert_refused(done, 1, "standard input: ", "infeasible", "noise")
+    assert_refused(done, 1, "standard input: ", "--max-residual 1 is infeasible", "(--noise ")
+    assert "max_residual" not in done.stderr
     numbers = [float(text) for text in re.findall(r"\d+\.\d+", done.stderr)]
     assert pytest.approx(np.sqrt(np.linalg.lstsq(X, Y)[1][0]), rel=1e-5) in numbers
 
