@@ -80,10 +80,10 @@ LINT_REQUIREMENTS = $(VENV)/bin/python -c 'import tomllib; \
 
 build-tools:
 	@$(NEED) build-essential cmake ninja-build python3-dev python3-venv libfast-float-dev \
-		libfftw3-dev
+		libfftw3-dev libmatio-dev libzip-dev zlib1g-dev libpng-dev pkgconf
 
 test-tools: build-tools
-	@$(NEED) libcmocka-dev pkgconf
+	@$(NEED) libcmocka-dev
 
 lint-tools: $(VENV)/linters-installed
 	@$(NEED) clang-format clang-tidy libomp-dev

@@ -16,7 +16,7 @@
 typedef enum {
     /* out = sum over k of (s[k] + each t[k]) in[k]. Gives SUM_SQUARES. */
     MAP_COMBINE,
-    /* out = in[0] in[1] */
+    /* out = in[0] in[1], where NULL stands for ones. */
     MAP_MULTIPLY,
     /* Of in[0]: SUM_SQUARES, SUM_SIZE, SUM_LARGEST, and SUM_PRODUCT with in[1]. */
     MAP_SUMMARISE,
@@ -38,7 +38,7 @@ enum {
     SUM_SQUARES = 0,
     SUM_PRODUCT = 1,
     SUM_SIZE = 2,
-    SUM_DUAL = 1,  /* the squared change in z */
+    SUM_DUAL = 1,      /* the squared change in z */
     SUM_REVERSAL = 2,  /* (v - x)'(x - x before) */
     SUM_PENALTY = 0,   /* with SUM_PRODUCT = g'x and SUM_SIZE = |x|_1 */
     SUM_CONJUGATE = 3, /* the ridge penalty's conjugate at g */

@@ -131,7 +131,7 @@ INLINE void map_at(pc_map_kind kind, place at, vec *sums)
         combine_at(at, sums);
         break;
     case MAP_MULTIPLY:
-        update(at, at.map->out, input(at, 0, 0) * input(at, 1, 1));
+        update(at, at.map->out, input(at, 0, 1) * input(at, 1, 1));
         break;
     case MAP_SUMMARISE:
         summarise_at(at, sums);

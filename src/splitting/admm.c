@@ -74,6 +74,8 @@ void pc_admm_start(pc_split *s, bool warm)
     pc_linear *A = s->problem.A;
     if (s->rho == 0 || (!warm && !s->fixed_rho))
         s->rho = starting_rho(s);
+    else if (!s->fixed_rho) /* or it could double all along a path */
+        s->rho = min_real(s->rho, 32 * starting_rho(s));
     s->last_rho = s->rho;
     s->rho_changes = s->rho_changed_at = s->kappa_changed_at = 0;
     pc_split_map(s, s->rows,
@@ -97,10 +99,12 @@ static bool metric_covers_step(pc_split *s)
     pc_split_map(s, s->cols, (pc_map){MAP_SUMMARISE, .in = {s->dg}, .sums = pc_sum_slot(s, 1)});
     pc_fetch_sums(s, 2);
     double shortfall = 1;
+    s->slack = 0;
     for (int64_t t = 0; t < s->count; t++) {
         double squares = s->fetched[SUM_SQUARES * s->count + t];
         double claim = s->fetched[SUM_PRODUCT * s->count + t] - (1 - 1e-12) * squares;
         double need = s->rho * s->fetched[(SUMS + SUM_SQUARES) * s->count + t];
+        s->slack += max_real(claim - need, 0);
         if (need > claim && squares > 1e-200)
             shortfall = max_real(shortfall, need / max_real(claim, need / 16));
     }
@@ -117,7 +121,7 @@ static bool tests_metric(const pc_split *s)
 {
     int64_t since_check = (s->iteration - 1) % CHECK_EVERY;
     return s->metric.kind == METRIC_NEAREST && !s->metric.trusted &&
-           (!s->backend->is_device || since_check == CHECK_EVERY / 2 ||
+           (!s->backend->is_device || since_check == CHECK_EVERY - 1 ||
             s->iteration <= s->kappa_changed_at + CHECK_EVERY) &&
            (since_check > 0 || s->iteration == 1);
 }
@@ -172,14 +176,15 @@ static void primal_step(pc_split *s)
         pc_update_fit(s);
 }
 
-/* Keeps the steps of x and of rho z within sight of each other. A penalty that never stopped
- * changing could freeze the iterates short of the optimum. */
+/* Keeps the steps of x and of rho z within sight of each other. The metric's slack counts as a step
+ * of z, as it is one in the lifted problem; without it rho runs away once the signs are settled. A
+ * penalty that never stopped changing could freeze the iterates short of the optimum. */
 static void balance(pc_split *s)
 {
     pc_fetch_sums(s, 1);
     double moved = sqrt(pc_fetched_total(s, 0, SUM_SQUARES));
-    double missed = s->rho * sqrt(pc_fetched_total(s, 0, SUM_DUAL));
-    double factor = moved > 5 * missed ? 2 : (missed > 10 * moved ? 0.5 : 1);
+    double missed = sqrt(s->rho * (s->rho * pc_fetched_total(s, 0, SUM_DUAL) + s->slack));
+    double factor = moved > 4 * missed ? 2 : (missed > 5 * moved ? 0.5 : 1);
     if (factor != 1) {
         s->rho *= factor;
         s->rho_changes++;

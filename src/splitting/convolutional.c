@@ -68,12 +68,12 @@ static bool check_signals(const encode_call *call)
             if (!(fabs(signal[i]) <= 1e290) && (!mask || mask[i]))
                 return pc_fail(call->ctx, PAUCA_INVALID_DATA,
                                "signal %" PRId64 " contains %s at index %" PRId64
-                               " (counting from 0), which no mask leaves out",
+                               " (counting from 0)%s",
                                index,
                                isnan(signal[i])   ? "NaN"
                                : isinf(signal[i]) ? "infinity"
                                                   : "a value beyond the limit of 1e290",
-                               i);
+                               i, isnan(signal[i]) ? ", which no mask leaves out" : "");
     }
     return pc_alive(call->ctx);
 }

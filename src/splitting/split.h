@@ -55,6 +55,7 @@ typedef struct {
     int64_t rho_changes, rho_changed_at, kappa_changed_at;
     bool fixed_rho;
     double relaxation;
+    double slack; /* rho dy'(M - AA')dy, at the last test of kappa */
     double *dy, *dg;
     double *z;            /* the subgradient that A'y tends to; NULL where nothing needs it */
     double *lag;          /* rho (A z - M y) */
