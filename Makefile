@@ -83,7 +83,7 @@ build-tools:
 		libfftw3-dev libmatio-dev libzip-dev zlib1g-dev libpng-dev pkgconf
 
 test-tools: build-tools
-	@$(NEED) libcmocka-dev
+	@$(NEED) libcmocka-dev openmpi-bin libopenmpi-dev
 
 lint-tools: $(VENV)/linters-installed
 	@$(NEED) clang-format clang-tidy libomp-dev

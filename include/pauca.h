@@ -29,7 +29,7 @@ typedef enum {
     PAUCA_INVALID_DATA,   /* X, y or the weights are not acceptable */
     PAUCA_OUT_OF_MEMORY,
     PAUCA_CANCELLED,       /* by the progress callback */
-    PAUCA_OPERATOR_FAILED, /* an operator's function, or the context's FFT, returned false */
+    PAUCA_OPERATOR_FAILED, /* an operator's function, an FFT or an exchange returned false */
     PAUCA_DEVICE_FAILED /* the device is absent or has failed; if too small, it is out of memory */
 } pauca_status;
 
@@ -79,6 +79,11 @@ PAUCA_API void pauca_context_set_progress(pauca_context *ctx, pauca_progress_fn 
 /* The name of phase 0, 1, ... of the last call and the seconds spent in it, summed over folds and
  * responses. Returns NULL past the last phase. */
 PAUCA_API const char *pauca_context_phase(const pauca_context *ctx, int phase, double *seconds);
+
+/* Likewise the name of tally 0, 1, ... of the last Lasso call, and its value: "rounds" of the
+ * engine; "reads" of a dense X, in multiples of its size; "exchanges" with other ranks, and the
+ * "bytes" in their buffers. */
+PAUCA_API const char *pauca_context_tally(const pauca_context *ctx, int tally, double *value);
 
 /* The vector kernels in use: "portable", "avx2", "avx512" or "neon". They are the best that the
  * processor runs, unless the environment variable PAUCA_KERNELS names others that it runs. */
@@ -151,6 +156,33 @@ static inline void pauca_convolution_init(pauca_convolution *convolution)
     *convolution = empty;
 }
 
+/* The processes, or threads, that share a matrix. pauca_mpi.h makes one from an MPI communicator.
+ * Every rank calls these functions in the same order, on the thread that called the library.
+ * Returning false ends this rank's call with PAUCA_OPERATOR_FAILED, and tells no other rank. */
+typedef struct {
+    size_t size;
+    int rank, count;
+    /* Replaces the values by their sums over the ranks, with the same bits on every rank. */
+    bool (*sum)(void *user, double *values, int length);
+    /* Rank k has lengths[k] bytes at buffer + offsets[k]. Fills in those of the other ranks. */
+    bool (*gather)(void *user, void *buffer, const int *lengths, const int *offsets);
+    void *user;
+} pauca_ranks;
+
+static inline void pauca_ranks_init(pauca_ranks *ranks)
+{
+    pauca_ranks alone = {sizeof alone, 0, 1, NULL, NULL, NULL};
+    *ranks = alone;
+}
+
+/* Every rank calls it, and gets the first failing rank's status, with its message as the context's
+ * error. A rank that fails may also call it in place of the call that the others are making on a
+ * sharded matrix, which then fails in the same way. */
+PAUCA_API pauca_status pauca_agree(pauca_context *ctx, const pauca_ranks *ranks,
+                                   pauca_status status, const char *message);
+
+typedef enum { PAUCA_BY_ROWS, PAUCA_BY_COLUMNS } pauca_split;
+
 /* Describes the caller's arrays; rows are samples. Make one with the functions below. */
 typedef struct {
     size_t size;
@@ -165,13 +197,15 @@ typedef struct {
     int64_t stored;              /* sparse: the length of values and indices */
     const pauca_operator *op;
     const pauca_convolution *convolution;
+    const pauca_ranks *ranks; /* NULL, unless this is one rank's part */
+    pauca_split split;
 } pauca_matrix;
 
 static inline pauca_matrix pauca_dense(int64_t rows, int64_t cols, pauca_layout layout,
                                        pauca_type type, const void *values)
 {
-    pauca_matrix X = {sizeof X,      rows, cols, layout, type, values, 0,
-                      PAUCA_INDEX32, NULL, NULL, 0,      NULL, NULL};
+    pauca_matrix X = {sizeof X, rows, cols, layout, type, values,       0, PAUCA_INDEX32, NULL,
+                      NULL,     0,    NULL, NULL,   NULL, PAUCA_BY_ROWS};
     return X;
 }
 
@@ -206,6 +240,18 @@ static inline pauca_matrix pauca_filter_bank(const pauca_convolution *convolutio
                     PAUCA_CONVOLUTION, PAUCA_FLOAT64, NULL);
     X.convolution = convolution;
     return X;
+}
+
+/* The matrix whose rows, or columns, are those of each rank's part in turn. The parts are all dense
+ * or all sparse, and may be empty. Only the pauca_lasso functions take it. Every rank makes the
+ * same call, and gets the whole result or the same error. Split by rows, y, sample_weight and
+ * groups cover this rank's rows. Every other argument covers, and counts in, the whole matrix. */
+static inline pauca_matrix pauca_sharded(pauca_matrix part, const pauca_ranks *ranks,
+                                         pauca_split split)
+{
+    part.ranks = ranks;
+    part.split = split;
+    return part;
 }
 
 /* ---- The Lasso and the elastic net --------------------------------------------------------- */

@@ -67,6 +67,11 @@ const pc_kernels *pc_supported_kernel(int index)
     return index < table_count ? &tables[index] : NULL;
 }
 
+void pc_use_kernel(const pc_kernels *table)
+{
+    chosen = table;
+}
+
 const char *pauca_kernels(void)
 {
     return pc_kernel()->name;

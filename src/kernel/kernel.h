@@ -162,6 +162,9 @@ const pc_kernels *pc_kernel(void);
 /* Table 0, 1, ... of those that this processor runs, slowest first; NULL past the last. */
 const pc_kernels *pc_supported_kernel(int index);
 
+/* Puts one of those in use, in the whole process. Tables differ only in their rounding. */
+void pc_use_kernel(const pc_kernels *table);
+
 static inline double pc_dot(int64_t n, const double *x, const double *y)
 {
     return pc_kernel()->dot(n, &(pc_column){PAUCA_FLOAT64, x, 0, NULL}, y);
