@@ -8,6 +8,7 @@ exit_status lasso_command(int argc, char **argv);
 exit_status lars_command(int argc, char **argv);
 exit_status omp_command(int argc, char **argv);
 exit_status bpdn_command(int argc, char **argv);
+exit_status predict_command(int argc, char **argv);
 exit_status encode_command(int argc, char **argv);
 exit_status deconvolve_command(int argc, char **argv);
 exit_status classify_command(int argc, char **argv);

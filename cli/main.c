@@ -5,6 +5,7 @@
 #include "base/help.h"
 #include "base/suggest.h"
 #include "commands.h"
+#include "report/page.h"
 
 static const struct {
     const char *name, *summary;
@@ -22,6 +23,7 @@ static const struct {
     {"fda", "find the few columns that best tell classes apart", fda_command},
     {"cca", "find the few columns of two tables that correlate best", cca_command},
     {"eig", "find a sparse eigenvector of a matrix, or of a pair", eig_command},
+    {"predict", "apply a saved model to new data", predict_command},
 };
 enum { COMMAND_COUNT = sizeof COMMANDS / sizeof *COMMANDS };
 
@@ -105,6 +107,7 @@ int main(int argc, char **argv)
     setvbuf(stderr, line_buffer, _IOLBF, sizeof line_buffer); /* one write for each message */
     text_init();
     progress_init();
+    page_remember_command(argc, argv);
     exit_status status = dispatch(argc, argv);
     progress_clear();
     if (fflush(stdout) != 0 || ferror(stdout))

@@ -70,16 +70,22 @@ void model_print_coefficients(const linear_model *model, bool has_intercept)
         print_row(widths, span_of(INTERCEPT), model->intercept, false);
 }
 
+int64_t model_size(const linear_model *model)
+{
+    int64_t chosen = 0;
+    for (int64_t j = 0; j < model->data->X.cols; j++)
+        chosen += model->coef[j] != 0;
+    return chosen;
+}
+
 void model_print_heading(const linear_model *model, const char *method)
 {
     const dataset *data = model->data;
-    int64_t chosen = 0;
-    for (int64_t j = 0; j < data->X.cols; j++)
-        chosen += model->coef[j] != 0;
     printf("%s for ", method);
     text_print(stdout, data->target_name);
-    printf(": %" PRId64 " of %" PRId64 " variable%s chosen, from %" PRId64 " row%s\n", chosen,
-           data->X.cols, plural(data->X.cols), data->X.rows, plural(data->X.rows));
+    printf(": %" PRId64 " of %" PRId64 " variable%s chosen, from %" PRId64 " row%s\n",
+           model_size(model), data->predictors, plural(data->predictors), data->X.rows,
+           plural(data->X.rows));
 
     const two_classes *classes = &data->classes;
     if (!classes->present)
@@ -128,7 +134,7 @@ void model_write_data(json_writer *json, const dataset *data)
 {
     json_text(json_key(json, "target"), data->target_name);
     json_count(json_key(json, "rows"), (uint64_t)data->X.rows);
-    json_count(json_key(json, "predictors"), (uint64_t)data->X.cols);
+    json_count(json_key(json, "predictors"), (uint64_t)data->predictors);
     if (data->classes.present)
         write_classes(json_key(json, "classes"), &data->classes);
 }

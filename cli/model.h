@@ -11,6 +11,9 @@ typedef struct {
     double intercept;
 } linear_model;
 
+/* How many coefficients are not 0. */
+int64_t model_size(const linear_model *model);
+
 void model_print_heading(const linear_model *model, const char *method);
 void model_print_preparation(bool has_intercept, bool standardized);
 void model_print_coefficients(const linear_model *model, bool has_intercept);

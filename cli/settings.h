@@ -11,6 +11,7 @@ typedef struct {
     int threads;
     int device; /* a pauca_device */
     bool json;
+    const char *model_path, *report_path; /* or NULL */
 } common_settings;
 
 /* --target, which is then required, and --ignore, under a heading. */

@@ -1,4 +1,5 @@
 #include "lasso/lasso.h"
+#include "results.h"
 
 static const char HELP_BEFORE[] =
     "Usage: pauca lasso DATA --target COLUMN [OPTIONS]\n"
@@ -8,7 +9,7 @@ static const char HELP_BEFORE[] =
     "input. Coefficients are in the data's own units. Defaults are in brackets.\n";
 
 static const char EXAMPLES[] =
-    "  pauca lasso diabetes.csv --target y\n"
+    "  pauca lasso diabetes.csv --target y -o model.json --report report.html\n"
     "  pauca lasso diabetes.csv --target y --keep age,sex --rule 1se --json\n";
 
 exit_status lasso_parse(lasso_settings *settings, int argc, char **argv)
@@ -59,6 +60,7 @@ exit_status lasso_parse(lasso_settings *settings, int argc, char **argv)
     /* clang-format on */
     add_solver_options(&syntax, &settings->common, &fit->tol, &fit->max_iter,
                        "the most iterations for each penalty");
+    add_result_options(&syntax, &settings->common, true);
     exit_status status = settings_parse(&syntax, &settings->common, argc, argv);
     if (status || !data->path)
         return status;
@@ -72,5 +74,5 @@ exit_status lasso_parse(lasso_settings *settings, int argc, char **argv)
     fit->fit_intercept = !no_intercept;
     fit->solver = settings->solver.text;
     settings->cv.rule = (pauca_rule)rule;
-    return STATUS_OK;
+    return results_check(&settings->common, NULL, NULL);
 }

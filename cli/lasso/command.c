@@ -1,18 +1,26 @@
 /* `pauca lasso`: reads the data, calls the library and says what needs the user's attention. */
 #include <inttypes.h>
+#include <math.h>
 
 #include "base/memory.h"
 #include "commands.h"
 #include "lasso/lasso.h"
 #include "library.h"
+#include "results.h"
+
+static pauca_lasso_options options_for(const lasso_settings *settings, const dataset *data)
+{
+    pauca_lasso_options options = settings->fit;
+    options.sample_weight = data->weights;
+    options.penalty_factor = data->penalty_factor;
+    return options;
+}
 
 static exit_status fit(const lasso_settings *settings, const dataset *data, lasso_result *result)
 {
     pauca_context *ctx =
         library_begin(&settings->common, settings->has_alpha ? "fitting" : "cross-validating");
-    pauca_lasso_options options = settings->fit;
-    options.sample_weight = data->weights;
-    options.penalty_factor = data->penalty_factor;
+    pauca_lasso_options options = options_for(settings, data);
     pauca_cv_options cv_options = settings->cv;
     cv_options.groups = data->groups.codes;
     result->coef = allocate(data->X.cols, sizeof *result->coef);
@@ -27,6 +35,47 @@ static exit_status fit(const lasso_settings *settings, const dataset *data, lass
     result->alpha = result->cv ? result->cv->alpha : settings->alpha;
     result->converged = result->report.converged && !(result->cv && result->cv->unconverged > 0);
     return status;
+}
+
+/* Sets *path on a grid from the empty model to a little beyond a given alpha. Ridge regression has
+ * no empty model, so its grid is placed by alpha alone. */
+static pauca_status path_around(pauca_context *ctx, const dataset *data, double alpha,
+                                const pauca_lasso_options *options, pauca_path **path)
+{
+    enum { COUNT = 60 };
+    pauca_grid grid;
+    pauca_grid_init(&grid);
+    double largest = fmin(1e3 * fmax(alpha, 1), 1e300), alphas[COUNT];
+    if (options->l1_ratio > 0) {
+        grid.count = 1;
+        pauca_status outcome = pauca_lasso_path(ctx, &data->X, data->y, &grid, options, path);
+        if (outcome != PAUCA_OK)
+            return outcome;
+        largest = (*path)->alphas[0];
+        pauca_path_destroy(*path);
+    }
+    double eps = fmin(fmax(alpha / largest / 1.5, 1e-6), 0.1);
+    for (int t = 0; t < COUNT; t++)
+        alphas[t] = largest * pow(eps, t / (COUNT - 1.0));
+    grid.count = COUNT;
+    grid.alphas = alphas;
+    return pauca_lasso_path(ctx, &data->X, data->y, &grid, options, path);
+}
+
+static exit_status trace_path(const lasso_settings *settings, const dataset *data,
+                              lasso_result *result)
+{
+    pauca_context *ctx = library_begin(&settings->common, "tracing the path");
+    pauca_lasso_options options = options_for(settings, data);
+    options.solver = "auto"; /* the path is the same by any, and this is quickest */
+    options.max_iter = 0;
+    if (!result->cv)
+        return library_end(ctx, path_around(ctx, data, result->alpha, &options, &result->path),
+                           data);
+    pauca_grid grid = settings->grid;
+    grid.alphas = result->cv->alphas;
+    return library_end(
+        ctx, pauca_lasso_path(ctx, &data->X, data->y, &grid, &options, &result->path), data);
 }
 
 static void warn_about_edge(const lasso_settings *settings, const pauca_cv *cv)
@@ -53,13 +102,14 @@ static void warn_about_convergence(const lasso_settings *settings, const lasso_r
                 remedy);
 }
 
-static exit_status present(const lasso_settings *settings, const dataset *data,
-                           const lasso_result *result)
+static exit_status present(const lasso_settings *settings, const lasso_result *result)
 {
+    if (results_write(&settings->common, lasso_print_model, lasso_print_page, result))
+        return STATUS_BAD_DATA;
     if (settings->common.json)
-        lasso_print_json(settings, data, result);
-    else
-        lasso_print_table(settings, data, result);
+        lasso_print_json(result);
+    else if (!results_replace_table(&settings->common))
+        lasso_print_table(result);
 
     if (result->cv)
         warn_about_edge(settings, result->cv);
@@ -72,12 +122,15 @@ static exit_status present(const lasso_settings *settings, const dataset *data,
 static exit_status run(const lasso_settings *settings)
 {
     dataset data;
-    lasso_result result = {0};
+    lasso_result result = {.settings = settings, .data = &data};
     exit_status status = dataset_load(&data, &settings->common.data);
     if (!status)
         status = fit(settings, &data, &result);
+    if (!status && settings->common.report_path)
+        status = trace_path(settings, &data, &result);
     if (!status)
-        status = present(settings, &data, &result);
+        status = present(settings, &result);
+    pauca_path_destroy(result.path);
     pauca_cv_destroy(result.cv);
     free(result.coef);
     dataset_destroy(&data);

@@ -2,6 +2,7 @@
 #ifndef PAUCA_CLI_LASSO_H
 #define PAUCA_CLI_LASSO_H
 
+#include "model.h"
 #include "settings.h"
 
 typedef struct {
@@ -15,19 +16,34 @@ typedef struct {
 } lasso_settings;
 
 typedef struct {
+    const lasso_settings *settings;
+    const dataset *data;
     double alpha;
     double *coef;
     pauca_report report;
-    pauca_cv *cv;   /* NULL if alpha was given */
-    bool converged; /* the final fit, and every fit within the folds */
+    pauca_cv *cv;     /* NULL if alpha was given */
+    pauca_path *path; /* for a report only */
+    bool converged;   /* the final fit, and every fit within the folds */
 } lasso_result;
 
 /* As settings_parse. */
 exit_status lasso_parse(lasso_settings *settings, int argc, char **argv);
 
-void lasso_print_table(const lasso_settings *settings, const dataset *data,
-                       const lasso_result *result);
-void lasso_print_json(const lasso_settings *settings, const dataset *data,
-                      const lasso_result *result);
+static inline linear_model lasso_model(const lasso_result *result)
+{
+    return (linear_model){result->data, result->coef, result->report.intercept};
+}
+
+static inline const char *lasso_title(const lasso_result *result)
+{
+    return result->settings->fit.l1_ratio == 1 ? "Lasso" : "Elastic net";
+}
+
+void lasso_print_table(const lasso_result *result);
+void lasso_print_json(const lasso_result *result);
+
+/* For output_write, with the result as their content. */
+void lasso_print_model(FILE *out, const void *content);
+void lasso_print_page(FILE *out, const void *content);
 
 #endif

@@ -1,5 +1,5 @@
 #include "lasso/lasso.h"
-#include "model.h"
+#include "saved/write.h"
 
 static void write_cv(json_writer *json, const pauca_cv_options *options, const pauca_cv *cv)
 {
@@ -13,19 +13,36 @@ static void write_cv(json_writer *json, const pauca_cv_options *options, const p
     json_close(json);
 }
 
-void lasso_print_json(const lasso_settings *settings, const dataset *data,
-                      const lasso_result *result)
+static void write_members(json_writer *json, const lasso_result *result)
 {
-    json_writer writer = {.out = stdout}, *json = &writer;
-    json_open(json);
-    model_write(json, &(linear_model){data, result->coef, result->report.intercept});
+    const lasso_settings *settings = result->settings;
+    linear_model model = lasso_model(result);
+    model_write(json, &model);
     json_number(json_key(json, "alpha"), result->alpha);
     json_number(json_key(json, "l1_ratio"), settings->fit.l1_ratio);
     json_number(json_key(json, "objective"), result->report.objective);
     json_number(json_key(json, "gap"), result->report.gap);
     json_bool(json_key(json, "converged"), result->converged);
-    model_write_data(json, data);
+    json_bool(json_key(json, "fit_intercept"), settings->fit.fit_intercept);
+    json_bool(json_key(json, "standardize"), settings->fit.standardize);
+    model_write_data(json, result->data);
     if (result->cv)
         write_cv(json_key(json, "cv"), &settings->cv, result->cv);
-    json_close(json);
+}
+
+void lasso_print_json(const lasso_result *result)
+{
+    json_writer json = {.out = stdout};
+    json_open(&json);
+    write_members(&json, result);
+    json_close(&json);
+}
+
+void lasso_print_model(FILE *out, const void *content)
+{
+    json_writer json = {.out = out};
+    linear_model model = lasso_model(content);
+    saved_open(&json, "lasso", LOSS_SQUARED);
+    write_members(&json, content);
+    saved_close(&json, &model);
 }

@@ -2,7 +2,6 @@
 #include <inttypes.h>
 
 #include "lasso/lasso.h"
-#include "model.h"
 
 static void print_summary(const lasso_settings *settings, const lasso_result *result)
 {
@@ -25,11 +24,10 @@ static void print_summary(const lasso_settings *settings, const lasso_result *re
            result->converged ? "converged" : "NOT converged");
 }
 
-void lasso_print_table(const lasso_settings *settings, const dataset *data,
-                       const lasso_result *result)
+void lasso_print_table(const lasso_result *result)
 {
-    linear_model model = {data, result->coef, result->report.intercept};
-    model_print_heading(&model, settings->fit.l1_ratio == 1 ? "Lasso" : "Elastic net");
-    model_print_coefficients(&model, settings->fit.fit_intercept);
-    print_summary(settings, result);
+    linear_model model = lasso_model(result);
+    model_print_heading(&model, lasso_title(result));
+    model_print_coefficients(&model, result->settings->fit.fit_intercept);
+    print_summary(result->settings, result);
 }

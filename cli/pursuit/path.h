@@ -2,6 +2,7 @@
 #ifndef PAUCA_CLI_PATH_H
 #define PAUCA_CLI_PATH_H
 
+#include "model.h"
 #include "pursuit/stopping.h"
 
 /* A column enters or leaves at one vector of the path. */
@@ -14,6 +15,7 @@ typedef struct {
     const pursuit_settings *settings;
     const dataset *data;
     pauca_codes *path;
+    linear_model model; /* at its end */
     path_event *events; /* in the order of the path */
     int64_t event_count;
     bool converged;
@@ -25,5 +27,9 @@ exit_status lars_parse(pursuit_settings *settings, int argc, char **argv);
 
 void path_print_table(const path_result *result);
 void path_print_json(const path_result *result);
+
+/* For output_write, with the result as their content. */
+void path_print_model(FILE *out, const void *content);
+void path_print_page(FILE *out, const void *content);
 
 #endif

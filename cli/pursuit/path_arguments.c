@@ -1,4 +1,5 @@
 #include "pursuit/path.h"
+#include "pursuit/summary.h"
 
 static const char OMP_HELP[] =
     "Usage: pauca omp DATA --target COLUMN [OPTIONS]\n"
@@ -10,7 +11,7 @@ static const char OMP_HELP[] =
     "CSV, or - for standard input. Defaults are in brackets.\n";
 
 static const char OMP_EXAMPLES[] =
-    "  pauca omp diabetes.csv --target y -k 4\n"
+    "  pauca omp diabetes.csv --target y -k 4 -o model.json\n"
     "  pauca omp measurements.csv --target b --noise 0.1 --no-intercept --json\n";
 
 static const char LARS_HELP[] =
@@ -22,7 +23,7 @@ static const char LARS_HELP[] =
     "coefficients are in the data's own units. DATA is a table of n rows in a text\n"
     "file, such as CSV, or - for standard input. Defaults are in brackets.\n";
 
-static const char LARS_EXAMPLES[] = "  pauca lars diabetes.csv --target y\n"
+static const char LARS_EXAMPLES[] = "  pauca lars diabetes.csv --target y --report path.html\n"
                                     "  pauca lars diabetes.csv --target y -k 4 --json\n";
 
 exit_status omp_parse(pursuit_settings *settings, int argc, char **argv)
@@ -34,7 +35,7 @@ exit_status omp_parse(pursuit_settings *settings, int argc, char **argv)
     add_limit_options(&syntax, settings);
     OPTIONS_ADD(&syntax, {.help = "Model:"}, no_intercept_option(&no_intercept),
                 positive_option(&settings->fit.positive));
-    exit_status status = pursuit_parse(&syntax, settings, argc, argv);
+    exit_status status = fit_parse(&syntax, settings, argc, argv);
     settings->fit.method = PAUCA_OMP;
     settings->fit.fit_intercept = !no_intercept;
     return status;
@@ -60,7 +61,7 @@ exit_status lars_parse(pursuit_settings *settings, int argc, char **argv)
         no_intercept_option(&no_intercept),
         positive_option(&settings->fit.positive));
     /* clang-format on */
-    exit_status status = pursuit_parse(&syntax, settings, argc, argv);
+    exit_status status = fit_parse(&syntax, settings, argc, argv);
     if (!status && method == LAR && settings->fit.positive) {
         note("with --positive a column leaves when it reaches 0, so this is the Lasso's path");
         method = LASSO;

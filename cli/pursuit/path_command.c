@@ -6,13 +6,14 @@
 #include "commands.h"
 #include "library.h"
 #include "pursuit/path.h"
+#include "results.h"
 
 static exit_status follow(pursuit_settings *settings, const dataset *data, pauca_codes **path)
 {
-    if (check_nonzeros(settings, data, data->X.cols, "predictor"))
+    if (check_nonzeros(settings, data, data->predictors, "predictor"))
         return STATUS_BAD_USAGE;
     if (settings->fit.method == PAUCA_OMP)
-        limit_by_default(settings, data->X.cols, data->X.cols);
+        limit_by_default(settings, data->predictors, data->predictors);
     settings->fit.penalty = fmin(settings->alpha * (double)data->X.rows, DBL_MAX);
     pauca_context *ctx = library_begin(&settings->common, "fitting");
     return library_end(ctx, pauca_pursuit_path(ctx, &data->X, data->y, &settings->fit, path), data);
@@ -50,15 +51,26 @@ static void list_events(path_result *result)
     free(last_seen);
 }
 
+/* coef is all zeros, and receives its coefficients. */
+static linear_model last_model(const path_result *result, double *coef)
+{
+    const pauca_codes *path = result->path;
+    for (int64_t k = path->starts[path->count - 1]; k < path->starts[path->count]; k++)
+        coef[path->indices[k]] = path->values[k];
+    return (linear_model){result->data, coef, path->intercepts[path->count - 1]};
+}
+
 static exit_status present(path_result *result)
 {
     const pursuit_settings *settings = result->settings;
     int64_t last = result->path->count - 1, rows = result->data->X.rows;
     result->converged = !fell_short(settings, result->path, last, rows);
     list_events(result);
+    if (results_write(&settings->common, path_print_model, path_print_page, result))
+        return STATUS_BAD_DATA;
     if (settings->common.json)
         path_print_json(result);
-    else
+    else if (!results_replace_table(&settings->common))
         path_print_table(result);
     if (result->converged)
         return STATUS_OK;
@@ -74,8 +86,12 @@ static exit_status run(pursuit_settings *settings, exit_status status)
         status = dataset_load(&data, &settings->common.data);
         if (!status)
             status = follow(settings, &data, &result.path);
-        if (!status)
+        if (!status) {
+            double *coef = allocate(data.X.cols, sizeof *coef);
+            result.model = last_model(&result, coef);
             status = present(&result);
+            free(coef);
+        }
         free(result.events);
         pauca_codes_destroy(result.path);
         dataset_destroy(&data);

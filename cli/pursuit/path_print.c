@@ -1,9 +1,12 @@
-/* A path and its last model, for people and in JSON. */
+/* A path and its last model, for people, in JSON and as a report. */
 #include <inttypes.h>
 
-#include "base/memory.h"
+#include "pursuit/page.h"
 #include "pursuit/path.h"
 #include "pursuit/summary.h"
+#include "report/page.h"
+#include "report/variables.h"
+#include "saved/write.h"
 
 static const struct {
     const char *title, *name;
@@ -23,15 +26,6 @@ static double alpha_at(const path_result *result, int64_t t)
     if (penalty == result->settings->fit.penalty)
         return result->settings->alpha;
     return penalty / (double)result->data->X.rows;
-}
-
-/* coef is all zeros, and receives its coefficients. */
-static linear_model last_model(const path_result *result, double *coef)
-{
-    const pauca_codes *path = result->path;
-    for (int64_t k = path->starts[path->count - 1]; k < path->starts[path->count]; k++)
-        coef[path->indices[k]] = path->values[k];
-    return (linear_model){result->data, coef, path->intercepts[path->count - 1]};
 }
 
 /* The index after the events of vector t, which start at first. */
@@ -67,13 +61,10 @@ void path_print_table(const path_result *result)
 {
     const pauca_pursuit_options *fit = &result->settings->fit;
     int64_t last = result->path->count - 1;
-    double *coef = allocate(result->data->X.cols, sizeof *coef);
-    linear_model model = last_model(result, coef);
-    model_print_heading(&model, METHODS[fit->method].title);
+    model_print_heading(&result->model, METHODS[fit->method].title);
     model_print_preparation(fit->fit_intercept, fit->standardize);
     print_steps(result);
-    model_print_coefficients(&model, fit->fit_intercept);
-    free(coef);
+    model_print_coefficients(&result->model, fit->fit_intercept);
 
     putchar('\n');
     if (has_penalties(result))
@@ -119,23 +110,49 @@ static void write_steps(json_writer *json, const path_result *result)
     json_close_array(json);
 }
 
-void path_print_json(const path_result *result)
+static void write_members(json_writer *json, const path_result *result)
 {
     const pursuit_settings *settings = result->settings;
     const pauca_codes *path = result->path;
     int64_t last = path->count - 1;
-    double *coef = allocate(result->data->X.cols, sizeof *coef);
-    linear_model model = last_model(result, coef);
-    json_writer writer = {.out = stdout}, *json = &writer;
-    json_open(json);
-    model_write(json, &model);
-    free(coef);
+    model_write(json, &result->model);
     if (has_penalties(result))
         json_number(json_key(json, "alpha"), alpha_at(result, last));
     json_text(json_key(json, "method"), span_of(METHODS[settings->fit.method].name));
     json_text(json_key(json, "ending"), span_of(ending_name(path->endings[last])));
     json_bool(json_key(json, "converged"), result->converged);
     write_fit(json, settings, result->data, path->residual_norms[last], path->steps[last]);
-    write_steps(json_key(json, "path"), result);
-    json_close(json);
+}
+
+void path_print_json(const path_result *result)
+{
+    json_writer json = {.out = stdout};
+    json_open(&json);
+    write_members(&json, result);
+    write_steps(json_key(&json, "path"), result);
+    json_close(&json);
+}
+
+void path_print_model(FILE *out, const void *content)
+{
+    const path_result *result = content;
+    json_writer json = {.out = out};
+    saved_open(&json, has_penalties(result) ? "lars" : "omp", LOSS_SQUARED);
+    write_members(&json, result);
+    saved_close(&json, &result->model);
+}
+
+void path_print_page(FILE *out, const void *content)
+{
+    const path_result *result = content;
+    const pauca_codes *path = result->path;
+    int64_t last = path->count - 1, rows = result->data->X.rows;
+    page_open_model(out, &result->model, METHODS[result->settings->fit.method].title);
+    if (!result->converged)
+        page_alert(out, "The pursuit ended short of its limit. See the certificate below.");
+    page_pursuit(out, result->settings, &result->model, path, "alpha", (double)rows);
+    if (has_penalties(result))
+        page_figure(out, "alpha", alpha_at(result, last), "the penalty at the end of the path");
+    page_close_pursuit(out, result->settings, rows, path->residual_norms[last], path->endings[last],
+                       result->converged);
 }

@@ -1,5 +1,16 @@
 #include "pursuit/summary.h"
 
+#include "results.h"
+
+exit_status fit_parse(command_syntax *syntax, pursuit_settings *settings, int argc, char **argv)
+{
+    add_result_options(syntax, &settings->common, true);
+    exit_status status = pursuit_parse(syntax, settings, argc, argv);
+    if (status || !settings->common.data.path)
+        return status;
+    return results_check(&settings->common, NULL, NULL);
+}
+
 void print_residual(const pursuit_settings *settings, double residual_norm, int64_t rows)
 {
     printf("  residual   %-12.6g its norm", residual_norm);
