@@ -1,6 +1,6 @@
 """Sparse solutions, exactly: scikit-learn's interface to the pauca library."""
 
-from . import _fft, _native
+from . import _fft, _native, plot
 from ._bpdn import BPDNResult, bpdn
 from ._classifier import SparseRepresentation, SparseRepresentationClassifier
 from ._coding import SparseCoder, sparse_encode
@@ -15,6 +15,7 @@ from ._lasso import ElasticNet, Lasso
 from ._native import kernels, last_profile
 from ._omp import OrthogonalMatchingPursuit, orthogonal_mp
 from ._path import enet_path, lasso_path
+from ._saved import SavedModel, load
 
 _fft.install()
 
@@ -33,6 +34,7 @@ __all__ = [
     "LassoCV",
     "LassoLars",
     "OrthogonalMatchingPursuit",
+    "SavedModel",
     "SparseCCA",
     "SparseCoder",
     "SparseEigResult",
@@ -48,7 +50,9 @@ __all__ = [
     "lars_path",
     "lasso_path",
     "last_profile",
+    "load",
     "orthogonal_mp",
+    "plot",
     "sparse_eig",
     "sparse_encode",
 ]

@@ -196,6 +196,10 @@ def warn_grid_edge(smallest: float, largest: float) -> None:
     )
 
 
+def warn_saved_unconverged(path: str) -> None:
+    _warn(f"The fit that made {path} did not converge.", ConvergenceWarning)
+
+
 def _warn(message: str, category: type[Warning]) -> None:
     """Warns at the nearest line outside the package."""
     frame, level = inspect.currentframe(), 1

@@ -1,0 +1,212 @@
+"""Makes a saved model's variables from new data, by the rules of the command line's reader."""
+
+from __future__ import annotations
+
+import contextlib
+import difflib
+import math
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import issparse
+
+from ._arrays import Floats, MatrixLike
+
+_MISSING_WORDS = {"", "na", "n/a", "#n/a", "<na>", "null", "?", ".", "nan"}
+_MISSING, _UNKNOWN = -1, -2
+_WHOLE_NUMBER = re.compile(r"\+\d{1,15}(?:[.,]0*)?|-?\d{1,15}[.,]0*")
+
+
+class Variable(NamedTuple):
+    name: str
+    level: int  # the one of a text column for which it is 1
+    fill: float  # NaN if a missing value is an error
+
+
+class Source(NamedTuple):
+    """A column of the fit's file, and the variables that it gave."""
+
+    name: str
+    position: int
+    predictor: int
+    levels: list[str]  # empty for a column of numbers
+    variables: list[Variable]
+
+
+_Fetch: TypeAlias = Callable[[Source], Any]
+
+
+@dataclass
+class Recipes:
+    """The member "input" of a model file."""
+
+    named: bool
+    columns: int
+    predictors: int
+    target: int | None
+    sources: list[Source]
+
+    def variables(self) -> list[Variable]:
+        return [variable for source in self.sources for variable in source.variables]
+
+    def multiply(self, X: MatrixLike, weights: Floats) -> Floats:
+        """The variables times a matrix with a row for each. One column is held at a time."""
+        rows, fetch = self._open(X)
+        product = np.zeros((weights.shape[1], rows))
+        columns = (values for source in self.sources for values in _encode(source, fetch(source)))
+        for values, row in zip(columns, weights, strict=True):
+            for k in np.flatnonzero(row):
+                product[k] += row[k] * values
+        return product.T
+
+    def _open(self, X: MatrixLike) -> tuple[int, _Fetch]:
+        """The number of rows, and how to get a column."""
+        labels = _labels_of(X)
+        if labels is not None:
+            by_name = self.named and any(isinstance(label, str) for label in labels)
+            find = _finder(labels) if by_name else self._placer(len(labels))
+            if hasattr(X, "iloc"):  # whose labels may repeat
+                return len(X), lambda source: X.iloc[:, find(source)]
+            lengths = {len(X[label]) for label in labels}
+            if len(lengths) != 1:
+                raise ValueError(f"X must have columns of one length, not {sorted(lengths)}")
+            return lengths.pop(), lambda source: X[labels[find(source)]]
+        matrix: Any = X if issparse(X) or isinstance(X, np.ndarray) else np.array(X, dtype=object)
+        if matrix.ndim != 2:
+            raise ValueError(f"X must have a row for each sample, but its shape is {matrix.shape}")
+        place = self._placer(matrix.shape[1])
+        if issparse(matrix):
+            by_columns = matrix.tocsc()
+            return matrix.shape[0], lambda source: by_columns[:, [place(source)]].toarray()
+        return len(matrix), lambda source: matrix[:, place(source)]
+
+    def _placer(self, width: int) -> Callable[[Source], int]:
+        target = self.target
+        if width == self.predictors:
+            return lambda source: source.predictor
+        if width == self.columns:
+            return lambda source: source.position
+        if width == self.columns - 1 and target is not None:
+            return lambda source: source.position - (source.position > target)
+        raise ValueError(
+            f"X has {width} columns, but the fit had {self.predictors} predictors among "
+            f"{self.columns} columns"
+            + ("; pass a data frame to match them by name" if self.named else "")
+        )
+
+
+def _labels_of(X: MatrixLike) -> list[Any] | None:
+    if isinstance(X, Mapping) and not issparse(X):
+        return list(X)
+    if isinstance(X, np.ndarray):
+        return list(X.dtype.names) if X.dtype.names else None
+    labels = getattr(X, "column_names", None) if not hasattr(X, "iloc") else None  # Arrow's
+    labels = getattr(X, "columns", None) if labels is None else labels
+    return None if labels is None else list(labels)
+
+
+def _finder(labels: Sequence[Any]) -> Callable[[Source], int]:
+    """By the exact name, or else by the only one that differs in letter case alone."""
+    names = [str(label).strip(" \t") for label in labels]
+    places: dict[str, list[int]] = {}
+    for place, name in enumerate(names):
+        places.setdefault(name.lower(), []).append(place)
+
+    def find(source: Source) -> int:
+        alike = places.get(source.name.lower(), [])
+        found = [place for place in alike if names[place] == source.name] or alike
+        if len(found) == 1:
+            return found[0]
+        if found:
+            raise ValueError(f"X has {len(found)} columns that could be {source.name!r}")
+        near = difflib.get_close_matches(source.name, names, 1, 0.75)
+        hint = f"; should {near[0]!r} have that name?" if near else ""
+        raise ValueError(f"X has no column {source.name!r}, which the model uses{hint}")
+
+    return find
+
+
+def _encode(source: Source, column: Any) -> Iterator[Floats]:
+    if np.ma.is_masked(column):
+        column = np.where(column.mask, None, column.data)
+    cells = np.asarray(column, dtype=object if isinstance(column, list | tuple) else None)
+    if cells.size != len(cells):
+        raise ValueError(f"X must have one value in each row of the column {source.name!r}")
+    cells = cells.ravel()
+    values = _level_numbers(source, cells) if source.levels else _numbers(source, cells)
+    missing = values == _MISSING if source.levels else np.isnan(values)
+    for variable in source.variables:
+        if math.isnan(variable.fill) and missing.any():
+            raise _refusal(source, int(missing.argmax()), "the value is missing")
+        known = values == variable.level if source.levels else values
+        yield np.where(missing, variable.fill, known)
+
+
+def _refusal(source: Source, row: int, cause: str) -> ValueError:
+    return ValueError(f"X, row {row}, column {source.name!r}: {cause}")
+
+
+def _is_missing(cell: object) -> bool:
+    return cell is None or _text_of(cell).lower() in _MISSING_WORDS
+
+
+def _text_of(cell: object) -> str:
+    return (cell.decode() if isinstance(cell, bytes) else str(cell)).strip(" \t")
+
+
+def _numbers(source: Source, cells: NDArray[Any]) -> Floats:
+    """NaN where they are missing."""
+    if cells.dtype.kind in "fiub":
+        values = cells.astype(np.float64)
+    else:
+        values = np.array([_number(source, row, cell) for row, cell in enumerate(cells)], float)
+    infinite = np.isinf(values)
+    if infinite.any():
+        raise _refusal(source, int(infinite.argmax()), "the value is infinite")
+    return values
+
+
+def _number(source: Source, row: int, cell: Any) -> float:
+    if isinstance(cell, Real) and not isinstance(cell, np.timedelta64):
+        return float(cell)
+    if _is_missing(cell):
+        return math.nan
+    try:
+        return float(cell if isinstance(cell, np.bool_) else _text_of(cell))
+    except ValueError:
+        raise _refusal(source, row, f"{_text_of(cell)!r} is not a real number") from None
+
+
+def _level_key(text: str) -> str:
+    return str(int(re.split("[.,]", text)[0])) if _WHOLE_NUMBER.fullmatch(text) else text.lower()
+
+
+def _level_numbers(source: Source, cells: NDArray[Any]) -> NDArray[np.int64]:
+    """A cell that is a number already has lost its spelling, so it matches by its value."""
+    by_text = {_level_key(level): k for k, level in enumerate(source.levels)}
+    by_value: dict[float, int] = {}
+    for k, level in enumerate(source.levels):
+        with contextlib.suppress(ValueError):
+            value = float(level)
+            by_value[value] = _UNKNOWN if value in by_value else k
+
+    def match(cell: Any) -> int:
+        found = by_text.get(_level_key(_text_of(cell)), _UNKNOWN) if cell is not None else _UNKNOWN
+        if found == _UNKNOWN and isinstance(cell, Real):
+            found = by_value.get(float(cell), _UNKNOWN)
+        return _MISSING if found == _UNKNOWN and _is_missing(cell) else found
+
+    items = cells.tolist()
+    matches = {cell: match(cell) for cell in set(items)}
+    codes = np.fromiter(map(matches.__getitem__, items), np.int64, len(items))
+    unknown = codes == _UNKNOWN
+    if unknown.any():
+        row = int(unknown.argmax())
+        levels = ", ".join(map(repr, source.levels[:8])) + ", ..." * (len(source.levels) > 8)
+        raise _refusal(source, row, f"{items[row]!r} is none of the fit's levels: {levels}")
+    return codes
