@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "cmocka_all.h"
-#include "support.h"
+#include "convolution_support.h"
 
 static atomic_long allocations_left = -1;
 
@@ -25,13 +25,15 @@ void *__wrap_realloc(void *old, size_t size)
 }
 /* NOLINTEND */
 
-enum { LASSO_SCENARIOS = 9, SCENARIOS = 18 };
+enum { LASSO_SCENARIOS = 9, PURSUIT_END = 18, SCENARIOS = 48 };
 
 static dataset scenario_data(int scenario, pauca_matrix *X)
 {
     seed_random((uint64_t)scenario);
     const pauca_layout layouts[] = {PAUCA_ROW_MAJOR, PAUCA_ROW_MAJOR, PAUCA_CSR};
-    dataset data = scenario % 3 ? make_dataset(200, 12, 0.5, 0.6) : make_dataset(32, 1024, 0.5, 1);
+    dataset data = scenario >= PURSUIT_END ? make_dataset(12, 10 + 20 * (scenario % 2), 0.5, 0.6)
+                   : scenario % 3          ? make_dataset(200, 12, 0.5, 0.6)
+                                           : make_dataset(32, 1024, 0.5, 1);
     *X = store_matrix(&data, layouts[scenario % 3], PAUCA_FLOAT32, PAUCA_INDEX64, true);
     return data;
 }
@@ -56,9 +58,45 @@ static pauca_status pursue(pauca_context *ctx, int scenario, const dataset *data
     return status;
 }
 
+/* Five tasks, for each of three matrices, on the processor and on the pretend device. */
+static pauca_status split(pauca_context *ctx, int variant, const dataset *data,
+                          const pauca_matrix *X)
+{
+    static double x[4096];
+    static const int64_t labels[12] = {1};
+    static const char *const solvers[] = {"auto",    "fista",   "fft",
+                                          "dl-admm", "pl-admm", "fft-lifted"};
+    pauca_report report = {.size = sizeof report};
+    int task = variant / 3 % 5;
+    pauca_context_set_device(ctx, (pauca_device)(variant / 15));
+    if (task < 3) {
+        pauca_lasso_options options;
+        pauca_lasso_options_init(&options);
+        options.solver = solvers[(variant % 3 * 3 + task) % 6];
+        options.max_iter = 12;
+        return pauca_lasso(ctx, X, data->y, 0.1, &options, x, &report);
+    }
+    if (task == 3) {
+        pauca_matrix samples = pauca_dense(2, data->p, PAUCA_ROW_MAJOR, PAUCA_FLOAT64, data->X);
+        return pauca_classify(ctx, X, labels, 2, &samples, NULL,
+                              &(pauca_classification){sizeof(pauca_classification), .codes = x});
+    }
+    seed_random((uint64_t)variant);
+    scene s = make_scene(1, 8);
+    pauca_convolutional_options options;
+    pauca_convolutional_options_init(&options);
+    options.solver = solvers[variant % 3];
+    pauca_status status =
+        pauca_convolutional_encode(ctx, &s.A, s.signal, 1, 1, &options, x, &report);
+    free_scene(&s);
+    return status;
+}
+
 static pauca_status run(pauca_context *ctx, int scenario, const dataset *data,
                         const pauca_matrix *X)
 {
+    if (scenario >= PURSUIT_END)
+        return split(ctx, scenario - PURSUIT_END, data, X);
     if (scenario >= LASSO_SCENARIOS)
         return pursue(ctx, scenario, data, X);
     static double coef[2 * 1024];
