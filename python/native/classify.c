@@ -48,9 +48,10 @@ static bool read_problem(problem *p, PyObject *args)
     PyObject *training, *labels, *samples, *results;
     int occlusion;
     long long max_iter;
-    if (!PyArg_ParseTuple(args, "OOLO(dpdL)(ii)O!", &training, &labels, &p->classes, &samples,
+    if (!PyArg_ParseTuple(args, "OOLO(dpdL)(ii)O!|O", &training, &labels, &p->classes, &samples,
                           &p->options.alpha, &occlusion, &p->options.tol, &max_iter,
-                          &p->settings.threads, &p->settings.device, &PyTuple_Type, &results))
+                          &p->settings.threads, &p->settings.device, &PyTuple_Type, &results,
+                          &p->settings.observer))
         return false;
     p->options.occlusion = occlusion;
     p->options.max_iter = max_iter;

@@ -12,7 +12,7 @@ from sklearn.utils import column_or_1d
 
 from . import _native
 from ._arrays import Floats, MatrixLike, as_matrix, check_finite, matrix_buffers
-from ._feedback import review_batch
+from ._feedback import progress, review_batch
 from ._model import as_new_samples, feature_names, set_features
 from ._operator import Operator
 from ._options import as_flag, as_limit, as_non_negative, as_positive, pack_hardware
@@ -71,6 +71,8 @@ class SparseRepresentationClassifier(ClassifierMixin, BaseEstimator):
         The most threads to use. None follows OpenMP's limit, and -1 uses every core.
     device : {"cpu", "cuda"}, default="cpu"
         Where to classify. A GPU that cannot be used is a ``RuntimeError``.
+    verbose : bool or int, default=False
+        Whether to show a progress bar on standard error while classifying.
 
     Attributes
     ----------
@@ -97,6 +99,7 @@ class SparseRepresentationClassifier(ClassifierMixin, BaseEstimator):
     max_iter: int | None = None
     n_jobs: int | None = None
     device: str = "cpu"
+    verbose: int = False
 
     def fit(self, X: MatrixLike, y: ArrayLike) -> Self:
         """Check the parameters and the training samples, and keep a copy of them in their type."""
@@ -157,14 +160,16 @@ class SparseRepresentationClassifier(ClassifierMixin, BaseEstimator):
     ) -> dict[str, NDArray[Any]]:
         count, classes = samples.shape[0], len(self.classes_)
         predicted, residuals = np.empty(count, np.int64), np.empty((count, classes))
-        reports = _native.classify(
-            matrix_buffers(self._training),
-            self._labels,
-            classes,
-            matrix_buffers(_stored(samples)),
-            *self._settings(),
-            (predicted, residuals, codes, occlusions),
-        )
+        with progress(self.verbose, "sample") as observer:
+            reports = _native.classify(
+                matrix_buffers(self._training),
+                self._labels,
+                classes,
+                matrix_buffers(_stored(samples)),
+                *self._settings(),
+                (predicted, residuals, codes, occlusions),
+                observer,
+            )
         results = {"predicted": self.classes_[predicted], "residuals": residuals}
         return results | review_batch(reports, self.tol, self.max_iter)
 

@@ -13,7 +13,7 @@ from sklearn.utils.validation import validate_data
 
 from . import _native
 from ._arrays import MatrixLike, as_dense, as_matrix, check_finite
-from ._feedback import verbose_observer
+from ._feedback import progress
 from ._omp import omp_limits
 from ._operator import Operator
 from ._options import as_choice, as_flag, as_limit, as_non_negative, as_threads
@@ -78,7 +78,7 @@ def sparse_encode(
     n_jobs : int, default=None
         The most threads to use. None follows OpenMP's limit, and -1 uses every core.
     verbose : bool or int, default=0
-        Print progress to standard error: by tenths, or above 1 as often as it is reported.
+        Whether to show a progress bar on standard error.
     gram, cov, copy_cov, init, check_input
         Accepted for scripts written for scikit-learn. They have no effect.
 
@@ -95,8 +95,8 @@ def sparse_encode(
            [ 0.5, -1.5]])
     """
     arguments = algorithm, n_nonzero_coefs, alpha, tol, max_iter, positive
-    observer = verbose_observer(verbose, "signal") if verbose else None
-    return _code(X, dictionary, arguments, _FUNCTION_NAMES, sparse_output, n_jobs, observer)
+    with progress(verbose, "signal") as observer:
+        return _code(X, dictionary, arguments, _FUNCTION_NAMES, sparse_output, n_jobs, observer)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

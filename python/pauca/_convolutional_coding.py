@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _native
 from ._arrays import Floats, as_floats, as_mask
 from ._convolution import Convolution
-from ._feedback import Callback, callback_observer, review_batch
+from ._feedback import Callback, progress, review_batch
 from ._options import as_flag, as_limit, as_real, as_string, pack_hardware
 
 
@@ -65,6 +65,7 @@ def convolutional_encode(
     n_jobs: int | None = None,
     device: str = "cpu",
     callback: Callback | None = None,
+    verbose: int = False,
 ) -> ConvolutionalResult:
     """Minimise ``||signal - sum_j filters[j] * x[j]||^2 / 2 + alpha ||x||_1``, where * convolves.
 
@@ -94,6 +95,8 @@ def convolutional_encode(
         Where to compute. A GPU that cannot be used is a ``RuntimeError``.
     callback : callable, default=None
         Called as ``callback(iteration, objective, gap, seconds)`` after each check of the gap.
+    verbose : bool or int, default=False
+        Whether to show a progress bar on standard error.
 
     Examples
     --------
@@ -117,12 +120,11 @@ def convolutional_encode(
         own,
     )
     alpha, hardware = as_real(alpha, "alpha"), pack_hardware(n_jobs, device)
-    observer = None if callback is None else callback_observer(callback)
 
     x = np.empty((*batch, len(bank), *grid))
-    reports = _native.convolutional_encode(
-        (*A._bank()[:-1], shared), signals, math.prod(batch), alpha, options, hardware, observer, x
-    )
+    problem = (*A._bank()[:-1], shared), signals, math.prod(batch), alpha, options, hardware
+    with progress(verbose, "signal", callback) as observer:
+        reports = _native.convolutional_encode(*problem, observer, x)
     columns = review_batch(reports, tol, max_iter).items()
     fields = {name: values.reshape(batch) if batch else values.item() for name, values in columns}
     return ConvolutionalResult(x, **fields, _unmasked=A)

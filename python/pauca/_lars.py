@@ -13,7 +13,7 @@ from sklearn.utils import check_random_state
 
 from . import _native
 from ._arrays import Floats, MatrixLike, as_matrix, as_path_response, as_signals, in_rows
-from ._feedback import print_knots
+from ._feedback import print_knots, progress
 from ._model import LinearModel, feature_names, one_or_all
 from ._options import (
     as_atom_count,
@@ -73,7 +73,7 @@ def lars_path(
     n_jobs : int, default=None
         The most threads to use. None follows OpenMP's limit, and -1 uses every core.
     verbose : bool or int, default=0
-        Print to standard error where the path ended, or above 1 every knot.
+        Show a progress bar on standard error, then where the path ended, or above 1 every knot.
     return_path : bool, default=True
         Whether to return every knot, or only the last.
     return_n_iter : bool, default=False
@@ -115,7 +115,8 @@ def lars_path(
     return_n_iter = as_flag(return_n_iter, "return_n_iter")
     verbose = as_verbosity(verbose)
 
-    (path,) = follow(matrix, in_rows(response), pursuit, _goal(pursuit))
+    with progress(verbose, "path") as observer:
+        (path,) = follow(matrix, in_rows(response), pursuit, _goal(pursuit), observer)
 
     alphas, active = _alphas(path, rows, alpha_min), path.entry_order()
     if verbose:
@@ -143,7 +144,7 @@ class Lars(MultiOutputMixin, LinearModel):
     n_jobs : int, default=None
         The most threads to use. None follows OpenMP's limit, and -1 uses every core.
     verbose : bool or int, default=False
-        Print to standard error where each path ended, or above 1 every knot that is kept.
+        Show a progress bar on standard error, then where each path ended, or above 1 every knot.
     precompute, copy_X, eps
         Accepted for scripts written for scikit-learn. They have no effect.
 
@@ -188,7 +189,8 @@ class Lars(MultiOutputMixin, LinearModel):
         verbose = as_verbosity(self.verbose)
 
         if as_flag(self.fit_path, "fit_path"):
-            paths = follow(matrix, in_rows(Y), pursuit, _goal(pursuit))
+            with progress(verbose, "path") as observer:
+                paths = follow(matrix, in_rows(Y), pursuit, _goal(pursuit), observer)
             alphas = [_alphas(path, rows, alpha) for path in paths]
             coef_paths = [path.dense().T for path in paths]
             coef = np.array([path.last() for path in paths])
@@ -199,7 +201,8 @@ class Lars(MultiOutputMixin, LinearModel):
             self.active_ = one_or_all([path.entry_order() for path in paths])
             self.coef_path_ = one_or_all(coef_paths)
         else:
-            codes = encode(matrix, in_rows(Y), pursuit, _goal(pursuit))
+            with progress(verbose, "path") as observer:
+                codes = encode(matrix, in_rows(Y), pursuit, _goal(pursuit), observer=observer)
             alphas = list(_alphas(codes, rows, alpha)[:, None])
             coef, steps, sizes = codes.dense(), codes.step_counts(), list(codes.sizes()[:, None])
             self._set_model(coef, np.frombuffer(codes.intercepts), names)

@@ -103,12 +103,16 @@ def encode(
 
 
 def follow(
-    A: MatrixLike, signals: NDArray[Any], pursuit: Pursuit, goal: str | None
+    A: MatrixLike,
+    signals: NDArray[Any],
+    pursuit: Pursuit,
+    goal: str | None,
+    observer: _native.Observer | None = None,
 ) -> Sequence[Codes]:
     """Like encode, but gives every step for each signal."""
     vectors = (np.ascontiguousarray(signal, np.float64) for signal in signals)
     paths = [
-        Codes._make(solve(_native.pursuit_path, A, vector, pursuit, ("X", "y")))
+        Codes._make(solve(_native.pursuit_path, A, vector, pursuit, ("X", "y"), observer))
         for vector in vectors
     ]
     if goal or any(path.endings[-1] == _native.END_STEPS for path in paths):

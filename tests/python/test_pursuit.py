@@ -107,7 +107,7 @@ def test_jitter_is_the_same_for_every_response(data):
 def test_verbose_prints_knots(verbose, lines, capsys):
     lars_path(A, B, verbose=verbose)
     Lars(verbose=verbose, fit_intercept=False).fit(A, B)
-    printed = capsys.readouterr().err.splitlines()
+    printed = [line for line in capsys.readouterr().err.splitlines() if "non-zeros" in line]
     assert len(printed) == 2 * lines
     assert printed[-1:] == ["pauca: 3 non-zeros at alpha=0"][:lines]
 
