@@ -2,6 +2,7 @@
 
 #include "base/output.h"
 #include "eigen/eigen.h"
+#include "results.h"
 
 static const struct {
     const char *name, *help, *examples;
@@ -23,7 +24,7 @@ static const struct {
          "a table with a sample in each row, in a text file such as CSV, or - for standard\n"
          "input. Defaults are in brackets.\n",
          "  pauca pca genes.csv -k 20 --components 3 --standardize --scores scores.csv\n"
-         "  pauca pca genes.csv -k 4:40:4\n"},
+         "  pauca pca genes.csv -k 4:40:4 --report report.html\n"},
     [TASK_FDA] =
         {"fda",
          "Usage: pauca fda DATA --target COLUMN -k K [OPTIONS]\n"
@@ -32,7 +33,7 @@ static const struct {
          "most between the classes, for their spread within them. DATA is a table with a\n"
          "sample in each row, in a text file such as CSV, or - for standard input.\n"
          "Defaults are in brackets.\n",
-         "  pauca fda tumours.csv --target type -k 10\n"
+         "  pauca fda tumours.csv --target type -k 10 -o model.json\n"
          "  pauca fda wine.csv --target cultivar -k 3 --json\n"},
     [TASK_CCA] =
         {"cca",
@@ -141,9 +142,7 @@ static exit_status check_files(const eigen_settings *settings)
     const char *inputs[] = {settings->common.data.path, settings->second.path};
     if (is_standard_stream(inputs[0]) && is_standard_stream(inputs[1]))
         return usage_error("the two files cannot both be standard input");
-    if (is_standard_stream(settings->scores) && settings->common.json)
-        return usage_error("--scores - and --json cannot share standard output");
-    return output_check("--scores", settings->scores, inputs, 2);
+    return results_check(&settings->common, settings->second.path, settings->scores);
 }
 
 exit_status eigen_parse(eigen_settings *settings, eigen_task task, int argc, char **argv)
@@ -160,6 +159,7 @@ exit_status eigen_parse(eigen_settings *settings, eigen_task task, int argc, cha
                              .second_operand = task == TASK_CCA ? &settings->second.path : NULL};
     add_file_options(&syntax, settings);
     add_model_options(&syntax, settings, &raw);
+    add_result_options(&syntax, common, task != TASK_EIG);
     exit_status status = settings_parse(&syntax, common, argc, argv);
     if (status || !common->data.path)
         return status;

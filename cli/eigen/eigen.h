@@ -2,9 +2,17 @@
 #ifndef PAUCA_CLI_EIGEN_H
 #define PAUCA_CLI_EIGEN_H
 
+#include "base/json.h"
 #include "settings.h"
 
 typedef enum { TASK_EIG, TASK_PCA, TASK_FDA, TASK_CCA } eigen_task;
+
+typedef struct {
+    const char *command, *title, *vector, *explained;
+} eigen_words;
+extern const eigen_words EIGEN_WORDS[];
+
+enum { CURVE_POINTS = 16 };
 
 typedef struct {
     eigen_task task;
@@ -20,6 +28,8 @@ typedef struct {
     const eigen_settings *settings;
     dataset first, second;
     pauca_eigenvectors *vectors;
+    pauca_eigenvectors *curve; /* NULL, or for a report of one count, a sweep around it */
+    int64_t curve_counts[CURVE_POINTS];
 } eigen_result;
 
 /* Leaves common.data.path NULL if it only printed the help. Call eigen_settings_destroy whatever
@@ -47,10 +57,26 @@ static inline const dataset *view_of(const eigen_result *result, int64_t variabl
     return in_second ? &result->second : &result->first;
 }
 
+/* Those of vector t, for every column of one table. The caller frees them. */
+double *weights_in(const eigen_result *result, int64_t t, const dataset *view);
+
+/* Whether the exact search was asked for, and ended early. */
+bool lacks_its_proof(const eigen_result *result);
+
+typedef struct {
+    char text[32];
+} score_words;
+score_words score_name(const eigen_result *result, int64_t t, const dataset *view);
+
 void eigen_print_table(const eigen_result *result);
 void eigen_print_json(const eigen_result *result);
 
-/* For output_write, with the result as its content. */
+/* Adds the search and its vectors to an open object. */
+void eigen_write_members(json_writer *json, const eigen_result *result);
+
+/* For output_write, with the result as their content. */
 void eigen_print_scores(FILE *out, const void *content);
+void eigen_print_model(FILE *out, const void *content);
+void eigen_print_page(FILE *out, const void *content);
 
 #endif

@@ -58,12 +58,10 @@ static void write_classifier(json_writer *json, const eigen_result *result)
     json_close(json);
 }
 
-void eigen_print_json(const eigen_result *result)
+void eigen_write_members(json_writer *json, const eigen_result *result)
 {
     const eigen_settings *settings = result->settings;
     const pauca_eigenvectors *vectors = result->vectors;
-    json_writer writer = {.out = stdout}, *json = &writer;
-    json_open(json);
     json_text(json_key(json, "method"), span_of(settings->method.text));
     json_count(json_key(json, "variables"), (uint64_t)vectors->variables);
     if (settings->task != TASK_EIG)
@@ -76,7 +74,14 @@ void eigen_print_json(const eigen_result *result)
     for (int64_t t = 0; t < vectors->count; t++)
         write_vector(json_item(json), result, t);
     json_close_array(json);
-    if (vectors->classes > 0)
+}
+
+void eigen_print_json(const eigen_result *result)
+{
+    json_writer writer = {.out = stdout}, *json = &writer;
+    json_open(json);
+    eigen_write_members(json, result);
+    if (result->vectors->classes > 0)
         write_classifier(json_key(json, "classes"), result);
     json_close(json);
 }

@@ -8,18 +8,18 @@
 
 enum { NAMES_ON_A_LINE = 8 };
 
-static const struct {
-    const char *title, *vector, *explained;
-} WORDS[] = {[TASK_EIG] = {"Sparse eigenvector", "Vector", NULL},
-             [TASK_PCA] = {"Sparse PCA", "Component", "variance"},
-             [TASK_FDA] = {"Sparse FDA", "Discriminant", "Fisher ratio"},
-             [TASK_CCA] = {"Sparse CCA", "Pair", "correlation"}};
+const eigen_words EIGEN_WORDS[] = {
+    [TASK_EIG] = {"eig", "Sparse eigenvector", "Vector", NULL},
+    [TASK_PCA] = {"pca", "Sparse PCA", "Component", "variance"},
+    [TASK_FDA] = {"fda", "Sparse FDA", "Discriminant", "Fisher ratio"},
+    [TASK_CCA] = {"cca", "Sparse CCA", "Pair", "correlation"}};
 
 static void print_heading(const eigen_result *result)
 {
     const eigen_settings *settings = result->settings;
     const dataset *data = &result->first;
-    printf("%s by %s: %" PRId64, WORDS[settings->task].title, settings->method.text, data->X.cols);
+    printf("%s by %s: %" PRId64, EIGEN_WORDS[settings->task].title, settings->method.text,
+           data->X.cols);
     if (settings->task == TASK_CCA)
         printf(" + %" PRId64, result->second.X.cols);
     printf(" variable%s", plural(result->vectors->variables));
@@ -35,14 +35,19 @@ static void print_heading(const eigen_result *result)
                settings->fit.standardize ? "and" : "but not");
 }
 
-/* Those of vector t that lie in one table. */
-static void print_weights(const eigen_result *result, int64_t t, const dataset *view)
+double *weights_in(const eigen_result *result, int64_t t, const dataset *view)
 {
     const pauca_eigenvectors *vectors = result->vectors;
     double *coef = allocate(view->X.cols, sizeof *coef);
     for (int64_t k = vectors->starts[t], column; k < vectors->starts[t + 1]; k++)
         if (view_of(result, vectors->indices[k], &column) == view)
             coef[column] = vectors->values[k];
+    return coef;
+}
+
+static void print_weights(const eigen_result *result, int64_t t, const dataset *view)
+{
+    double *coef = weights_in(result, t, view);
     if (result->settings->task == TASK_CCA)
         printf("\n  in %s:", view == &result->first ? "X" : "Y");
     model_print_coefficients(&(linear_model){view, coef, 0}, false);
@@ -54,13 +59,13 @@ static void print_vector(const eigen_result *result, int64_t t)
     const pauca_eigenvectors *vectors = result->vectors;
     eigen_task task = result->settings->task;
     if (vectors->count > 1)
-        printf("\n%s %" PRId64 "\n", WORDS[task].vector, t + 1);
+        printf("\n%s %" PRId64 "\n", EIGEN_WORDS[task].vector, t + 1);
     print_weights(result, t, &result->first);
     if (task == TASK_CCA)
         print_weights(result, t, &result->second);
     putchar('\n');
     if (task != TASK_EIG)
-        printf("  %-13s %.6g", WORDS[task].explained, vectors->explained[t]);
+        printf("  %-13s %.6g", EIGEN_WORDS[task].explained, vectors->explained[t]);
     if (task == TASK_PCA && vectors->total_variance > 0)
         printf(", %.1f%% of the total%s", 100 * vectors->explained[t] / vectors->total_variance,
                t > 0 ? ", beyond the earlier components" : "");

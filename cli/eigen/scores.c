@@ -17,6 +17,17 @@ static double score_of(const eigen_result *result, int64_t t, const dataset *vie
     return score;
 }
 
+score_words score_name(const eigen_result *result, int64_t t, const dataset *view)
+{
+    const int64_t *sweep = result->settings->fit.sweep;
+    const char *stem = view == &result->first ? "x" : "y";
+    score_words name;
+    snprintf(name.text, sizeof name.text, "%s%s%" PRId64,
+             result->settings->task == TASK_CCA ? stem : "score", sweep ? "_k" : "",
+             sweep ? sweep[t] : t + 1);
+    return name;
+}
+
 void eigen_print_scores(FILE *out, const void *content)
 {
     const eigen_result *result = content;
@@ -24,9 +35,8 @@ void eigen_print_scores(FILE *out, const void *content)
     int views = settings->task == TASK_CCA ? 2 : 1;
     int64_t columns = views * result->vectors->count;
     for (int64_t c = 0; c < columns; c++)
-        fprintf(out, "%s%s%" PRId64 "%c", views == 1 ? "score" : (c % 2 ? "y" : "x"),
-                settings->fit.sweep ? "_k" : "",
-                settings->fit.sweep ? settings->fit.sweep[c / views] : c / views + 1,
+        fprintf(out, "%s%c",
+                score_name(result, c / views, c % views ? &result->second : &result->first).text,
                 c + 1 < columns ? ',' : '\n');
     for (int64_t row = 0; row < result->first.X.rows && !ferror(out); row++) {
         for (int64_t c = 0; c < columns; c++) {
