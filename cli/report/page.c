@@ -20,6 +20,7 @@ static const char HEAD[] =
     "th, td { text-align: left; padding: .2em 1.2em .2em 0; vertical-align: baseline }\n"
     "th { font-weight: 600; overflow-wrap: normal }\n"
     "tbody tr + tr { border-top: 1px solid #eef0f2 }\n"
+    "@media screen { .scroll { max-height: 38em; overflow-y: auto } }\n"
     ".number { text-align: right; white-space: nowrap }\n"
     ".facts th, .facts .value { white-space: nowrap; width: 1% }\n"
     ".facts th:last-child { width: auto }\n"

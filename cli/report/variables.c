@@ -109,7 +109,7 @@ void page_variables(FILE *out, const linear_model *model, bool as_effects, bool 
     int64_t count;
     ranked *list = rank(model, model->coef, as_effects, &count);
     fprintf(out,
-            "<table class=\"variables\">\n<thead><tr><th>variable</th>"
+            "<div class=\"scroll\"><table class=\"variables\">\n<thead><tr><th>variable</th>"
             "<th class=\"number\">coefficient</th>%s<th></th></tr></thead>\n<tbody>\n",
             as_effects ? "<th class=\"number\">effect</th>" : "");
     for (int64_t k = 0; k < count && k < MOST_ROWS; k++)
@@ -119,7 +119,7 @@ void page_variables(FILE *out, const linear_model *model, bool as_effects, bool 
                 "<tr><td class=\"aside\">(intercept)</td><td class=\"number\">%.6g</td>"
                 "<td></td><td></td></tr>\n",
                 model->intercept + 0.0);
-    fputs("</tbody></table>\n", out);
+    fputs("</tbody></table></div>\n", out);
     free(list);
     if (count > MOST_ROWS)
         page_paragraph(out, "%" PRId64 " smaller ones are left out here; --json gives them all.",

@@ -16,6 +16,7 @@ FILES = {
 }
 DECONVOLVE = "deconvolve signal.csv --filters one.csv --alpha 0.5"
 WRITERS = [
+    "omp table.csv --target a --ignore y -o",
     "classify table.csv table.csv --target y -o",
     f"{DECONVOLVE} -o",
     f"{DECONVOLVE} --reconstruction",
