@@ -13,7 +13,7 @@ from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping
 
 from . import _native
 from ._arrays import Floats, MatrixLike, as_floats, as_matrix, as_responses, matrix_buffers
-from ._feedback import verbose_observer, warn_grid_edge, warn_unconverged
+from ._feedback import progress, warn_grid_edge, warn_unconverged
 from ._folds import DEFAULT_FOLDS, pack_folds
 from ._model import PenalisedModel, feature_names
 from ._options import DEFAULT_ALPHAS, pack_grid, refusal
@@ -47,10 +47,10 @@ class _CrossValidatedModel(PenalisedModel):
         folds = pack_folds(self, matrix, response, sample_weight, params)
 
         coef = np.empty(cols)
-        problem = matrix_buffers(matrix), response, options, verbose_observer(self.verbose)
-        report, penalties, errors, l1_ratio, alpha, at_edge, stopped, worst_gap = _native.lasso_cv(
-            problem, grid, (self.rule == "1se", ratios, *folds), coef
-        )
+        with progress(self.verbose, "penalty") as observer:
+            problem = matrix_buffers(matrix), response, options, observer
+            outcome = _native.lasso_cv(problem, grid, (self.rule == "1se", ratios, *folds), coef)
+        report, penalties, errors, l1_ratio, alpha, at_edge, stopped, worst_gap = outcome
 
         grids = np.frombuffer(penalties).reshape(ratios.size, count)
         self._set_fit(coef, [report], names)
@@ -96,7 +96,7 @@ class LassoCV(_CrossValidatedModel):
     rule : {"min", "1se"}, default="min"
         Choose the least mean error, or the largest penalty within one standard error of it.
     verbose : bool or int, default=False
-        Print progress to standard error: by tenths, or above 1 for each penalty.
+        Whether to show a progress bar on standard error.
 
     Attributes
     ----------

@@ -13,7 +13,7 @@ from sklearn.utils.metadata_routing import UNUSED
 from . import _native
 from ._arrays import Floats, MatrixLike, as_floats, as_matrix, as_responses, matrix_buffers
 from ._compressed import csr
-from ._feedback import Callback, callback_observer, warn_unconverged
+from ._feedback import Callback, progress, warn_unconverged
 from ._model import PenalisedModel, feature_names
 from ._options import as_flag, as_real
 from ._path import enet_path
@@ -60,6 +60,8 @@ class ElasticNet(MultiOutputMixin, PenalisedModel):
     callback : callable, default=None
         Called as ``callback(iteration, objective, gap, seconds)`` after each check of the gap,
         which "irls" makes in every iteration, and the splitting solvers in about every tenth.
+    verbose : bool or int, default=False
+        Whether to show a progress bar on standard error.
     precompute, copy_X, random_state, selection
         Accepted for scripts written for scikit-learn. They have no effect.
 
@@ -85,6 +87,7 @@ class ElasticNet(MultiOutputMixin, PenalisedModel):
     l1_ratio: float = 0.5
     warm_start: bool = False
     callback: Callback | None = None
+    verbose: int = False
 
     __metadata_request__fit: ClassVar = {"check_input": UNUSED}
 
@@ -107,11 +110,12 @@ class ElasticNet(MultiOutputMixin, PenalisedModel):
         responses = Y.size // rows
         start = self._start(responses, cols) if as_flag(self.warm_start, "warm_start") else None
         options = self._options(shape, self.l1_ratio, sample_weight, start)
-        observer = None if self.callback is None else callback_observer(self.callback)
+        alpha = as_real(self.alpha, "alpha")
 
         coef = np.empty(cols if Y.ndim == 1 else (responses, cols))
-        problem = matrix_buffers(matrix), Y, options, observer
-        reports = _native.lasso(problem, responses, as_real(self.alpha, "alpha"), coef)
+        with progress(self.verbose, "response", self.callback) as observer:
+            problem = matrix_buffers(matrix), Y, options, observer
+            reports = _native.lasso(problem, responses, alpha, coef)
 
         self._set_fit(coef, reports, names)
         if not self.converged_:

@@ -133,6 +133,7 @@ def classify(
     options: ClassifyOptions,
     hardware: Hardware,
     results: tuple[NDArray[np.int64], _Floats, _Floats | None, _Floats | None],
+    observer: Observer | None = None,
     /,
 ) -> ReportColumns: ...
 

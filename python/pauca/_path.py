@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from . import _native
 from ._arrays import Floats, MatrixLike, as_matrix, as_path_response, as_vector, matrix_buffers
 from ._compressed import scatter
-from ._feedback import verbose_observer, warn_unconverged
+from ._feedback import progress, warn_unconverged
 from ._options import DEFAULT_ALPHAS, as_flag, is_integer, pack_grid, pack_options
 
 
@@ -64,7 +64,7 @@ def enet_path(
     coef_init : array-like of shape (n_features,), default=None
         Where to start at the largest penalty.
     verbose : bool or int, default=False
-        Print progress to standard error: by tenths, or above 1 for each penalty.
+        Whether to show a progress bar on standard error.
     return_n_iter : bool, default=False
         Whether to return ``n_iters``.
     precompute, Xy, copy_X, check_input, random_state, selection, do_screening
@@ -103,10 +103,10 @@ def enet_path(
         device=device,
     )
 
-    problem = matrix_buffers(matrix), response, options, verbose_observer(verbose)
-    penalties, gaps, iterations, converged, *columns = _native.lasso_path(
-        problem, pack_grid(alphas, eps)
-    )
+    grid = pack_grid(alphas, eps)
+    with progress(verbose, "penalty") as observer:
+        problem = matrix_buffers(matrix), response, options, observer
+        penalties, gaps, iterations, converged, *columns = _native.lasso_path(problem, grid)
 
     dual_gaps = np.frombuffer(gaps)
     unmet = dual_gaps[~np.frombuffer(converged, np.bool_)]
