@@ -4,15 +4,17 @@
 PYTHON ?= python3
 VENV := .venv
 BENCH_VENV := .venv-bench
-EXAMPLES := penalty_sweep omp_vs_lars photograph
+DEVICE_VENV := .venv-device
+EXAMPLES := penalty_sweep omp_vs_lars photograph solvers scaling deblur
 NEED := bash scripts/need-packages
 
 WHEEL_SOURCES := CMakeLists.txt README.md pyproject.toml \
 	$(shell find include src python -type f -not -path '*/__pycache__/*')
-C_FILES := $(shell find include src cli python bench examples tests -name '*.[ch]' -o -name '*.cpp')
+C_FILES := $(shell find include src cli python bench examples tests -name '*.[ch]' -o -name '*.cpp' \
+	-o -name '*.cu' -o -name '*.cuh')
 
-.PHONY: help demo examples test sanitize test-aarch64 lint format bench clean build-tools \
-	test-tools lint-tools
+.PHONY: help demo examples test sanitize test-aarch64 cuda test-device lint format bench clean \
+	build-tools test-tools lint-tools
 .NOTPARALLEL: # the targets share apt and pip
 
 help:
@@ -23,7 +25,7 @@ demo: $(VENV)/pauca-installed ## Fit a model to real data, from Python and from 
 	$(VENV)/bin/python examples/diabetes.py build/diabetes.csv
 	build/release/pauca lasso build/diabetes.csv --target progression --rule 1se
 
-examples: $(VENV)/pauca-installed $(VENV)/plotting-installed ## Run the pursuit examples, or those in EXAMPLES, and draw build/figures
+examples: $(VENV)/pauca-installed $(VENV)/plotting-installed ## Run the examples, or those in EXAMPLES, and draw build/figures
 	set -e; for name in $(EXAMPLES); do $(VENV)/bin/python examples/$$name.py; done
 
 test: test-tools $(VENV)/pauca-installed $(VENV)/plotting-installed ## Test the library, its installation, Python, the command line and the examples
@@ -37,6 +39,19 @@ sanitize: test-tools $(VENV)/pauca-installed ## Test the library and the command
 test-aarch64: build-tools ## Test the NEON kernels under qemu
 	@$(NEED) gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
 	$(call build_and_test,aarch64)
+
+cuda: build-tools ## Compile and link the GPU back end, if there is an nvcc
+ifeq ($(shell command -v nvcc),)
+	@echo "There is no nvcc, so the GPU back end was not compiled."
+else
+	$(call build,cuda) --target pauca pauca_cli
+endif
+
+test-device: $(DEVICE_VENV)/bin/pip ## On a machine with a GPU, run its tests and its benchmark
+	$(DEVICE_VENV)/bin/pip install --quiet '.[test]' pillow matplotlib -C cmake.define.PAUCA_CUDA=ON \
+		cupy-cuda$$(nvcc --version | sed -n 's/.*release \([0-9]*\).*/\1/p')x
+	PAUCA_REQUIRE_GPU=1 $(DEVICE_VENV)/bin/pytest tests/device
+	$(DEVICE_VENV)/bin/python -m bench.device
 
 lint: test-tools lint-tools ## Run clang-format, clang-tidy, ruff and mypy
 	clang-format --dry-run --Werror $(C_FILES)
@@ -59,7 +74,7 @@ bench: $(BENCH_VENV)/pauca-installed $(BENCH_VENV)/peers-installed ## Time pauca
 	$(BENCH_VENV)/bin/python -m bench $(ARGS)
 
 clean: ## Remove the builds and the virtual environments
-	rm -rf build $(VENV) $(BENCH_VENV)
+	rm -rf build $(VENV) $(BENCH_VENV) $(DEVICE_VENV)
 
 define build
 cmake --preset $(1) --log-level=WARNING
@@ -88,7 +103,7 @@ test-tools: build-tools
 lint-tools: $(VENV)/linters-installed
 	@$(NEED) clang-format clang-tidy libomp-dev
 
-$(VENV)/bin/pip $(BENCH_VENV)/bin/pip: %/bin/pip: | build-tools
+$(VENV)/bin/pip $(BENCH_VENV)/bin/pip $(DEVICE_VENV)/bin/pip: %/bin/pip: | build-tools
 	$(PYTHON) -m venv $*
 
 $(VENV)/pauca-installed $(BENCH_VENV)/pauca-installed: %/pauca-installed: $(WHEEL_SOURCES) | %/bin/pip

@@ -538,7 +538,7 @@ typedef struct {
     size_t size;
     bool positive;        /* false; true keeps x at or above 0 */
     double tol;           /* 1e-4: stop at gap <= tol * objective */
-    int64_t max_iter;     /* 0, for no limit; counted for each signal */
+    int64_t max_iter;     /* 0, for a million; counted for each signal */
     const char *solver;   /* "auto"; or "cd", "ista", "fista", "pl-admm", "dl-admm" or "fft" */
     const uint8_t *masks; /* NULL, or a mask for each signal, in place of A->mask */
 } pauca_convolutional_options;

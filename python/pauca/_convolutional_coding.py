@@ -88,7 +88,7 @@ def convolutional_encode(
     solver : {"auto", "cd", "ista", "fista", "pl-admm", "dl-admm", "fft"}, default="auto"
         As in :class:`ElasticNet`.
     max_iter : int, default=None
-        A limit on the iterations for each signal, or None for no limit.
+        A limit on the iterations for each signal, or None for a million.
     n_jobs : int, default=None
         The most threads to use. None follows OpenMP's limit, and -1 uses every core.
     device : {"cpu", "cuda"}, default="cpu"

@@ -89,6 +89,7 @@ bool pc_open_cuda(pc_backend *backend);
 bool pc_backend_open(pc_backend *backend, pauca_context *ctx, pauca_device device);
 void pc_backend_close(pc_backend *backend);
 bool pc_backend_ok(const pc_backend *backend);
+bool pc_has_fft(const pc_backend *backend);
 
 /* A new array that is a copy of the host's `values`, or zeros if those are NULL. */
 void *pc_backend_array(pc_backend *backend, int64_t count, size_t size, const void *values);

@@ -13,6 +13,8 @@ typedef struct {
 #ifdef PAUCA_HAS_FFTW
 #include <fftw3.h>
 
+enum { HAS_FFTW = true };
+
 typedef struct pc_plan {
     pc_extent shape;
     bool inverse, aligned;
@@ -81,6 +83,8 @@ void pc_host_forget_plans(pc_host *host)
     }
 }
 #else
+enum { HAS_FFTW = false };
+
 static bool find_plan(pc_host *host, fft_job *job)
 {
     (void)host;
@@ -128,4 +132,9 @@ void pc_host_transform(pc_backend *backend, const pc_transform *transform)
     if (backend->ctx->fft || find_plan(backend->state, &job))
         pc_parallel_for(backend->ctx, divide_up(transform->count, job.share),
                         3 * (double)(points * transform->count), 0, transform_task, &job);
+}
+
+bool pc_has_fft(const pc_backend *backend)
+{
+    return HAS_FFTW || backend->is_device || backend->ctx->fft;
 }

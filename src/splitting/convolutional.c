@@ -104,7 +104,7 @@ static bool code_by_splitting(encoding *e, pc_stopping rule)
 {
     const encode_call *call = e->call;
     pc_split_problem problem = {&e->bank.linear,
-                                call->solver,
+                                call->solver == SOLVER_AUTO ? SOLVER_DL_ADMM : call->solver,
                                 call->typical,
                                 (double)pc_volume(e->A.stencil.taps) / (double)call->points,
                                 .positive = call->options.positive,
@@ -177,9 +177,14 @@ static bool code(encoding *e)
                             level, call->options.positive};
     /* A device aims past tol, so that the processor's rounding cannot undo its verdict. */
     pc_stopping rule = {(is_device ? 0.99 : 1) * call->options.tol, call->options.max_iter};
-    bool ok = call->solver == SOLVER_CD
-                  ? pc_descend_tiles(&e->coding, call->inverses, rule, e->unit, e->x, &e->watch)
-                  : code_by_splitting(e, rule);
+    bool splits = call->solver != SOLVER_CD && call->solver != SOLVER_AUTO;
+    bool may_give_way =
+        call->solver == SOLVER_AUTO && e->bank.linear.circulant && pc_has_fft(&e->backend);
+    bool ok = splits || pc_descend_tiles(&e->coding, call->inverses, rule, e->unit, e->x, &e->watch,
+                                         may_give_way ? &splits : NULL);
+    e->watch.earlier = e->watch.iterations;
+    rule.max_iter = pc_iteration_limit(rule) - e->watch.earlier;
+    ok = ok && (!splits || code_by_splitting(e, rule));
     return ok && (!is_device || certify_on_processor(e));
 }
 
@@ -228,9 +233,9 @@ static bool choose_solver(encode_call *call)
     if (call->solver == SOLVER_CD && obstacle)
         return pc_fail(call->ctx, PAUCA_INVALID_OPTION, "solver 'cd' does not support %s",
                        obstacle);
-    if (call->solver == SOLVER_AUTO)
-        call->solver = obstacle ? SOLVER_FFT : SOLVER_CD;
-    bool by_tiles = call->solver == SOLVER_CD;
+    if (call->solver == SOLVER_AUTO && obstacle)
+        call->solver = SOLVER_FFT;
+    bool by_tiles = call->solver == SOLVER_CD || call->solver == SOLVER_AUTO;
     double arrays = (double)call->count + (call->ctx->device != PAUCA_CPU || by_tiles ? 0 : 2) +
                     !pc_has_small_filters(&call->A);
     return pc_check_memory(call->ctx, arrays * (double)call->cols * sizeof(double),

@@ -14,6 +14,7 @@ typedef struct {
     double unit; /* squared, it turns an objective into the caller's */
     pc_certificate certificate;
     int64_t iterations;
+    int64_t earlier; /* of those, the ones that another solver took */
     bool converged;
 
     pc_certificate mark; /* at the last real progress */
@@ -37,7 +38,7 @@ static inline bool pc_should_stop(pc_watch *watch, pc_stopping rule, int64_t ite
         watch->marked_at = iterations;
     }
     watch->certificate = c;
-    watch->iterations = iterations;
+    watch->iterations = watch->earlier + iterations;
     watch->converged = pc_meets(c, max_real(rule.tol, 1e-15));
     return watch->converged || iterations >= pc_iteration_limit(rule) || !isfinite(c.objective) ||
            iterations > 3 * watch->marked_at + 3000;

@@ -211,8 +211,16 @@ static void write_output(const descent *d, double unit, double *x)
     free(entries);
 }
 
+/* A working set of half the columns saves nothing, and descent crawls on its smooth errors. */
+static bool is_crowded(const descent *d, int64_t passes)
+{
+    const pc_stencil *s = &d->tiling.stencil;
+    return passes >= 64 &&
+           (double)d->starts[d->count] > 0.45 * (double)(s->filter_count * pc_volume(s->shape));
+}
+
 bool pc_descend_tiles(const pc_coding *coding, const double *inverses, pc_stopping rule,
-                      double unit, double *x, pc_watch *watch)
+                      double unit, double *x, pc_watch *watch, bool *gave_way)
 {
     descent d = {0};
     pauca_context *ctx = coding->bank->linear.backend->ctx;
@@ -237,11 +245,14 @@ bool pc_descend_tiles(const pc_coding *coding, const double *inverses, pc_stoppi
             coding->level * max_real(ROUND_GAIN * error, caution * rule.tol), 0.1 * c.floor);
         renew(&d);
         since = pc_charge(ctx, PHASE_SELECT, since);
+        if (gave_way &&
+            (*gave_way = is_crowded(&d, passes) && 3 * passes < pc_iteration_limit(rule)))
+            break;
         passes += settle(&d, min_int(MOST_PASSES, pc_iteration_limit(rule) - passes));
         pc_charge(ctx, PHASE_DESCENT, since);
         ok = pc_backend_ok(d.backend);
     }
-    if (ok)
+    if (ok && !(gave_way && *gave_way))
         write_output(&d, unit, x);
     free(d.starts);
     free(d.due);

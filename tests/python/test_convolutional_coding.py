@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.exceptions import ConvergenceWarning
 
-from pauca import convolutional_encode
+from pauca import Convolution, convolutional_encode
 from problems import convolution_matrix, filter_bank, spikes
 from splitting_checks import CODING_SOLVERS, assert_coded
 
@@ -159,3 +159,15 @@ def test_a_bad_argument_is_named(name, value):
 def test_nan_at_a_point_that_is_present_is_refused():
     with pytest.raises(ValueError, match=r"signal.*NaN"):
         convolutional_encode(np.where(MASKS, SIGNALS, np.nan), FILTERS, 0.1, mask=MASKS[0, 0])
+
+
+def test_a_dense_code_is_left_to_admm():
+    blur = np.outer(*2 * [np.exp(-0.2 * np.arange(-4, 5) ** 2)])[None]
+    image = 5 + np.random.default_rng(0).random((24, 24))
+    image = (Convolution(blur, image.shape) @ image.ravel()).reshape(image.shape)
+    seen = []
+    result = convolutional_encode(image, blur, 1, callback=lambda *record: seen.append(record[0]))
+    assert_coded(result, image, blur, 1)
+    assert seen == sorted(seen)
+    assert seen[-1] == result.n_iter
+    assert 3 * result.n_iter < convolutional_encode(image, blur, 1, solver="cd").n_iter
