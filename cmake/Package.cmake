@@ -15,8 +15,4 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # The program opens libmatio when it needs it, so dpkg-shlibdeps cannot see that it does.
 string(REPLACE ".so." "" CPACK_DEBIAN_PACKAGE_DEPENDS "${PAUCA_MATIO_SONAME}")
 
-file(WRITE ${PROJECT_BINARY_DIR}/debian/triggers "activate-noawait ldconfig\n")
-set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_BINARY_DIR}/debian/triggers)
-set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
-
 include(CPack)

@@ -105,37 +105,6 @@ def progress(
             bar.end(complete)
 
 
-def callback_observer(callback: Callback) -> _native.Observer:
-    if not callable(callback):
-        raise refusal("callback", "callable or None", callback)
-
-    def observe(
-        _done: int, _total: int, iteration: int, objective: float, gap: float, seconds: float
-    ) -> None:
-        if not math.isnan(gap):
-            callback(iteration, objective, gap, seconds)
-
-    return observe
-
-
-def verbose_observer(verbose: int, unit: str = "penalty") -> _native.Observer | None:
-    """Prints a line for each tenth of the work, or above level 1 for each unit of it."""
-    verbose = as_verbosity(verbose)
-    last_step = -1
-
-    def observe(
-        done: int, total: int, _iteration: int, _objective: float, _gap: float, seconds: float
-    ) -> None:
-        nonlocal last_step
-        current = min(done + 1, total)
-        step = current if verbose > 1 else 10 * current // max(total, 1)
-        if step != last_step:
-            last_step = step
-            print(f"pauca: {unit} {current} of {total} after {seconds:.2f} s", file=sys.stderr)
-
-    return observe if verbose > 0 else None
-
-
 def print_knots(verbose: int, alphas: NDArray[Any], sizes: NDArray[Any]) -> None:
     """Prints the last knot of a path, or above level 1 all of them."""
     shown = len(alphas) if verbose > 1 else verbose

@@ -11,12 +11,14 @@ trap 'rm -rf "$work"' EXIT
 cd "$work"
 mkdir dist tmp
 
-# Three installs compile the extension, each in a new folder. With relative paths they share a cache.
+# Three installs compile the extension, each in a new folder. With relative paths they share a cache,
+# and one that is named in CCACHE_DIR may hold the same objects already.
 export TMPDIR=$work/tmp CCACHE_BASEDIR=$work CCACHE_NOHASHDIR=1 CCACHE_DIR=${CCACHE_DIR:-$work/cache}
-export CMAKE_C_COMPILER_LAUNCHER=ccache SKBUILD_BUILD_DIR=build PIP_DISABLE_PIP_VERSION_CHECK=1
+export CMAKE_C_COMPILER_LAUNCHER=ccache SKBUILD_BUILD_DIR=build/wheel PIP_DISABLE_PIP_VERSION_CHECK=1
 unset PYTHONPATH
 
 step() { echo "== $1, after $SECONDS s"; }
+quietly() { "$@" >log 2>&1 || { cat log; exit 1; }; }
 
 step "the tools"
 "${PYTHON:-python3}" -m venv user
@@ -25,19 +27,17 @@ install=(install --quiet --no-compile)
 user/bin/pip --python tools/bin/python "${install[@]}" auditwheel build patchelf
 
 step "the sdist, and the wheel from it"
-PATH=$work/user/bin:$PATH tools/bin/python -m build --outdir built "$root" >build.log 2>&1 ||
-    { cat build.log; exit 1; }
+PATH=$work/user/bin:$PATH quietly tools/bin/python -m build --outdir built "$root"
 mv built/*.tar.gz dist
-PATH=$work/tools/bin:$PATH auditwheel repair --wheel-dir dist built/*.whl 2>audit.log ||
-    { cat audit.log; exit 1; }
+PATH=$work/tools/bin:$PATH quietly auditwheel repair --wheel-dir dist built/*.whl
 
 step "the .deb"
-cpack --config "$build/CPackConfig.cmake" -B cpack >cpack.log || { cat cpack.log; exit 1; }
+quietly cpack --config "$build/CPackConfig.cmake" -B cpack
 mv cpack/*.deb dist
-apt-get install --simulate ./dist/*.deb >/dev/null # what it depends on exists
+quietly apt-get install --simulate ./dist/*.deb # what it depends on exists
+# Into a root of its own. All that configuring would add is a run of ldconfig.
 mkdir -p system/var/lib/dpkg
-PATH=$PATH:/usr/sbin:/sbin dpkg --root=system --log=dpkg.log --force-not-root --force-depends \
-    --install dist/*.deb >/dev/null 2>&1
+PATH=$PATH:/usr/sbin:/sbin quietly dpkg --root=system --log=dpkg.log --force-not-root --unpack dist/*.deb
 export PAUCA_PROGRAM=$work/system/usr/bin/pauca
 "$PAUCA_PROGRAM" --man | cmp - system/usr/share/man/man1/pauca.1
 PKG_CONFIG_PATH=$(dirname "$(find "$work/system" -name pauca.pc)")
