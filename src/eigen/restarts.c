@@ -7,16 +7,16 @@
 #include "core/threads.h"
 #include "eigen/solve.h"
 
-enum { MOST_LANES = 8, ELITE = 8, LANE_BYTES = 320 << 20 };
+enum { MOST_LANES = 8, ELITE = 8, FEW_RIVALS = 3, SORTED_SEEDS = 1024, LANE_BYTES = 320 << 20 };
 
 /* A run is one start or one shake. With a C, starts end in many more different places. A gain buys
  * runs up to GROWTH times as many as it took, and up to MOST_GROWTH times the least. */
 enum { LEAST_RUNS = 36, LEAST_RUNS_WITH_C = 64, GROWTH = 3, MOST_GROWTH = 8, PATIENCE = 6 };
 
-static const double LEAST_WORK = 1e6;
+static const double REACH = 1.0 / 3; /* of the best value */
+/* The least to spend once a later start has made the best two: promise is then a poor guide. */
+static const double RUGGED_WORK = 3e6;
 static const double MOST_WORK = 1.2e9;
-static const double SWEEP_SHARE =
-    1; /* of the largest limit's runs, for all the others, which are cheaper */
 
 typedef struct {
     pc_search search;
@@ -31,7 +31,8 @@ typedef struct {
     lane lanes[MOST_LANES];
     pc_point elite[ELITE]; /* the best distinct points, best first */
     pc_ranked *seeds;
-    uint8_t *is_covered; /* by variable: it is in a point already found */
+    int64_t seeds_used;
+    uint8_t *is_covered; /* by variable: it is in a point already found, or close to a seed */
     int64_t rounds;
 } team;
 
@@ -122,51 +123,102 @@ static bool run_round(team *t, pc_search *reporter, double work_limit)
     return pc_report_step(reporter, t->elite[0].value);
 }
 
-/* The most promising variable that no point has had, while there is one; then any. */
-static int64_t next_seed(team *t, int64_t *used, uint64_t *random)
+/* Variables that are alike have the same promise and lead to the same place, so a seed stands for
+ * its strongest partners too. */
+static bool cover_partners(team *t, pc_search *search, int64_t seed)
 {
-    for (; *used < t->survey->rows; ++*used)
-        if (!t->is_covered[t->seeds[*used].index])
-            return t->seeds[(*used)++].index;
-    return (int64_t)(next_random(random) % (uint64_t)t->pencil->n);
+    if (t->pencil->has_c)
+        return true;
+    if (!pc_rows_fetch(&search->rows, &seed, 1))
+        return false;
+    int64_t count = pc_rank(pc_row_of_a(&search->rows, seed), 0, t->pencil->n, !search->positive,
+                            t->lanes[0].search.limits.total, search->ranked);
+    for (int64_t k = 0; k < count; k++)
+        t->is_covered[search->ranked[k].index] = true;
+    return true;
 }
 
-static bool improve(team *t, pc_search *search, pc_answer *answer, const double *promise,
-                    double effort, double budget)
+/* Gives each lane the most promising variable that is not covered, while there is one; then any. */
+static bool plan_starts(team *t, pc_search *search)
+{
+    for (int k = 0; k < t->lane_count; k++) {
+        while (t->seeds_used < t->survey->rows && t->is_covered[t->seeds[t->seeds_used].index])
+            t->seeds_used++;
+        if (t->seeds_used == t->survey->rows) {
+            t->lanes[k].seed = (int64_t)(next_random(&search->random) % (uint64_t)t->pencil->n);
+            continue;
+        }
+        t->lanes[k].seed = t->seeds[t->seeds_used++].index;
+        if (!cover_partners(t, search, t->lanes[k].seed))
+            return false;
+    }
+    return true;
+}
+
+/* How many of the elite are near enough to the best for a shake to close the gap. */
+static int count_rivals(const team *t)
+{
+    int count = 1;
+    while (count < ELITE && t->elite[count].count > 0 &&
+           t->elite[0].value - t->elite[count].value <= REACH * fabs(t->elite[0].value))
+        count++;
+    return count;
+}
+
+static void plan_shakes(team *t)
+{
+    int rivals = count_rivals(t);
+    for (int k = 0; k < t->lane_count; k++) {
+        t->lanes[k].seed = -1;
+        t->lanes[k].origin = &t->elite[k % rivals];
+    }
+}
+
+static void begin_answer(team *t, const pc_answer *answer, const double *promise)
 {
     const pc_survey *survey = t->survey;
     for (int64_t k = 0; k < survey->rows; k++)
         t->seeds[k] = (pc_ranked){promise[k], survey->variables[k]};
-    int64_t sorted = min_int(survey->rows, 1024);
+    int64_t sorted = min_int(survey->rows, SORTED_SEEDS);
     pc_select_best(t->seeds, survey->rows, sorted);
     pc_sort_ranked(t->seeds, sorted);
+    t->seeds_used = 0;
     CLEAR(t->is_covered, t->pencil->n);
     for (int k = 0; k < ELITE; k++)
         t->elite[k].count = 0;
     admit(t, &answer->point);
     for (int k = 0; k < t->lane_count; k++)
         t->lanes[k].search.limits = answer->limits;
+}
 
+/* Explores first, and then shakes and explores in turn. Where C = I and the starts end in only a
+ * few good places, one round of shakes completes the search. */
+static bool improve(team *t, pc_search *search, pc_answer *answer, double effort, double budget)
+{
     double begun = work_done(t);
-    int64_t used = 0;
     int64_t least = (int64_t)ceil(effort * (t->pencil->has_c ? LEAST_RUNS_WITH_C : LEAST_RUNS));
     int64_t wanted = least;
-    for (int64_t runs = 0; work_done(t) - begun < budget &&
-                           (runs < wanted || work_done(t) - begun < effort * LEAST_WORK);
+    double least_work = 0;
+    for (int64_t runs = 0;
+         work_done(t) - begun < budget && (runs < wanted || work_done(t) - begun < least_work);
          runs += t->lane_count) {
-        bool explores = runs < least / 2 || t->rounds % 2 == 0;
-        int known = 1;
-        while (known < ELITE && t->elite[known].count > 0)
-            known++;
-        for (int k = 0; k < t->lane_count; k++) {
-            t->lanes[k].seed = explores ? next_seed(t, &used, &search->random) : -1;
-            t->lanes[k].origin = &t->elite[k % known];
-        }
+        bool is_last = !t->pencil->has_c && wanted == least && 3 * runs >= least &&
+                       count_rivals(t) <= FEW_RIVALS;
+        if (is_last || (2 * runs >= least && t->rounds % 2 == 1))
+            plan_shakes(t);
+        else if (!plan_starts(t, search))
+            return false;
         double best = t->elite[0].value;
+        double second = t->elite[1].count > 0 ? t->elite[1].value : best;
         if (!run_round(t, search, begun + budget))
             return false;
+        if (runs > 0 && t->lanes[0].seed >= 0 && count_rivals(t) == ELITE &&
+            t->elite[1].value > second)
+            least_work = effort * RUGGED_WORK;
         if (t->elite[0].value > best && runs > 0)
             wanted = min_int(max_int(wanted, GROWTH * (runs + t->lane_count)), MOST_GROWTH * least);
+        else if (is_last)
+            break;
     }
     pc_point_copy(&answer->point, &t->elite[0]);
     return true;
@@ -185,18 +237,20 @@ static bool carry(pc_search *search, const pc_answer *from, pc_answer *to)
     return true;
 }
 
+/* The smaller limits, which are cheaper, share as many runs as the largest has. */
 static bool sweep(team *t, pc_search *search, const pc_eig_request *request, pc_answers *answers)
 {
     int64_t last = answers->count - 1;
     double budget = request->work_limit < INFINITY ? request->work_limit / 2 : MOST_WORK;
     search->work_limit = search->work + budget / 2;
     for (int64_t k = last; k >= 0; k--) {
-        double effort = k == last ? 1 : min_real(1, SWEEP_SHARE / (double)last);
+        double effort = k == last ? 1 : 1 / (double)last;
         if (k < last && !carry(search, &answers->at[k + 1], &answers->at[k]))
             return false;
-        if (!answers->at[k].optimal &&
-            !improve(t, search, &answers->at[k], t->survey->promise + k * t->survey->rows, effort,
-                     effort * budget))
+        if (answers->at[k].optimal)
+            continue;
+        begin_answer(t, &answers->at[k], t->survey->promise + k * t->survey->rows);
+        if (!improve(t, search, &answers->at[k], effort, effort * budget))
             return false;
     }
     for (int64_t k = 1; k <= last; k++)

@@ -3,7 +3,7 @@
  * and yields a vector that reaches the level. */
 #include "eigen/small.h"
 
-enum { LARGEST_INVERTED = 112, MOST_LEVELS = 400, ITERATIONS_PER_LEVEL = 4, MOST_SWEEPS = 200 };
+enum { LARGEST_INVERTED = 112, MOST_LEVELS = 400, ITERATIONS_PER_LEVEL = 8, MOST_SWEEPS = 200 };
 enum { HX, GX, RESIDUAL, TRIAL, KEPT, SCALES, VECTORS };
 
 static double *vector(const pc_small *small, int which)

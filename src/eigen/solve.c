@@ -2,6 +2,7 @@
 
 /* Costs, for one answer. */
 static const double SURVEY_BUDGET = 2e7;
+static const double PCA_SURVEY_BUDGET = 2e8; /* a small cluster is found only from its own rows */
 static const double FIRST_DESCENT_BUDGET = 2e8;
 static const double SMALL_PROOF_BUDGET = 2e9; /* where the supports are few; it takes far less */
 static const double LEAST_PROOF_BUDGET = 1e6; /* which a sweep's answers share */
@@ -271,6 +272,13 @@ static bool polish_answers(pc_search *search, pc_answers *answers)
     return true;
 }
 
+static double survey_budget(const solver *s)
+{
+    if (s->request->work_limit < INFINITY)
+        return s->request->work_limit / 8;
+    return is_thorough(s) && !s->search.pencil->has_c ? PCA_SURVEY_BUDGET : SURVEY_BUDGET;
+}
+
 static bool solve(solver *s)
 {
     pc_search *search = &s->search;
@@ -282,10 +290,9 @@ static bool solve(solver *s)
     sparse.count -= sparse.at[sparse.count - 1].limits.total == pencil->n && !search->positive;
     if (sparse.count > 0 && sparse.at[sparse.count - 1].limits.total > 1) {
         search->rows.expected = sparse.at[sparse.count - 1].limits.total;
-        double budget = request->work_limit < INFINITY ? request->work_limit / 8 : SURVEY_BUDGET;
         bool needs_survey = is_thorough(s) || (!s->start && request->method != METHOD_QMM);
         if ((needs_survey && !pc_survey_rows(&s->survey, pencil, search->positive, !is_thorough(s),
-                                             budget, &sparse)) ||
+                                             survey_budget(s), &sparse)) ||
             !run_from_start(s, &sparse) || (is_thorough(s) && !search_thoroughly(s, &sparse)) ||
             !polish_answers(search, &sparse))
             return false;
