@@ -8,13 +8,20 @@ DEVICE_VENV := .venv-device
 EXAMPLES := penalty_sweep omp_vs_lars photograph solvers scaling deblur
 NEED := bash scripts/need-packages
 
+# The presets and the packages compile the same sources, mostly with the same flags.
+export CCACHE_DIR ?= $(CURDIR)/build/ccache
+export CCACHE_BASEDIR := $(CURDIR)
+export CCACHE_NOHASHDIR := 1
+export CMAKE_C_COMPILER_LAUNCHER := ccache
+export SKBUILD_BUILD_DIR := build/wheel
+
 WHEEL_SOURCES := CMakeLists.txt README.md pyproject.toml \
 	$(shell find include src python -type f -not -path '*/__pycache__/*')
 C_FILES := $(shell find include src cli python bench examples tests -name '*.[ch]' -o -name '*.cpp' \
 	-o -name '*.cu' -o -name '*.cuh')
 
-.PHONY: help demo examples test sanitize test-aarch64 cuda test-device lint format bench clean \
-	build-tools test-tools lint-tools
+.PHONY: help demo examples test packages sanitize test-aarch64 cuda test-device lint format \
+	bench clean build-tools test-tools lint-tools
 .NOTPARALLEL: # the targets share apt and pip
 
 help:
@@ -32,6 +39,11 @@ test: test-tools $(VENV)/pauca-installed $(VENV)/plotting-installed ## Test the 
 	$(call build_and_test,test)
 	PAUCA_PROGRAM=$(CURDIR)/build/test/pauca $(VENV)/bin/pytest tests
 
+packages: test-tools ## Build the sdist, the wheel and the .deb in dist/, and test an installation of each
+	@$(NEED) dpkg-dev file git
+	$(call build,test)
+	PYTHON=$(PYTHON) bash tests/install/packages.sh build/test dist
+
 sanitize: test-tools $(VENV)/pauca-installed ## Test the library and the command line under ASan and UBSan
 	$(call build_and_test,sanitize)
 	PAUCA_PROGRAM=$(CURDIR)/build/sanitize/pauca PAUCA_SANITIZED=1 $(VENV)/bin/pytest tests/cli
@@ -48,7 +60,8 @@ else
 endif
 
 test-device: $(DEVICE_VENV)/bin/pip ## On a machine with a GPU, run its tests and its benchmark
-	$(DEVICE_VENV)/bin/pip install --quiet '.[test]' pillow matplotlib -C cmake.define.PAUCA_CUDA=ON \
+	$(DEVICE_VENV)/bin/pip install --quiet '.[test]' pillow matplotlib \
+		-C cmake.define.PAUCA_CUDA=ON -C build-dir=build/device-wheel \
 		cupy-cuda$$(nvcc --version | sed -n 's/.*release \([0-9]*\).*/\1/p')x
 	PAUCA_REQUIRE_GPU=1 $(DEVICE_VENV)/bin/pytest tests/device
 	$(DEVICE_VENV)/bin/python -m bench.device
@@ -94,11 +107,11 @@ LINT_REQUIREMENTS = $(VENV)/bin/python -c 'import tomllib; \
 	print(*project["dependencies"], *project["optional-dependencies"]["lint"])'
 
 build-tools:
-	@$(NEED) build-essential cmake ninja-build python3-dev python3-venv libfast-float-dev \
-		libfftw3-dev libmatio-dev libzip-dev zlib1g-dev libpng-dev pkgconf
+	@$(NEED) build-essential ccache cmake ninja-build python3-dev python3-venv libcjson-dev \
+		libfast-float-dev libfftw3-dev libmatio-dev libzip-dev zlib1g-dev libpng-dev pkgconf
 
 test-tools: build-tools
-	@$(NEED) libcmocka-dev openmpi-bin libopenmpi-dev
+	@$(NEED) groff-base libcmocka-dev openmpi-bin libopenmpi-dev
 
 lint-tools: $(VENV)/linters-installed
 	@$(NEED) clang-format clang-tidy libomp-dev
@@ -107,7 +120,7 @@ $(VENV)/bin/pip $(BENCH_VENV)/bin/pip $(DEVICE_VENV)/bin/pip: %/bin/pip: | build
 	$(PYTHON) -m venv $*
 
 $(VENV)/pauca-installed $(BENCH_VENV)/pauca-installed: %/pauca-installed: $(WHEEL_SOURCES) | %/bin/pip
-	$*/bin/pip install --quiet '.[test]'
+	$*/bin/pip install --quiet '.[test,mpi]'
 	touch $@
 
 $(VENV)/plotting-installed: | $(VENV)/bin/pip

@@ -119,7 +119,7 @@ class Race:
 
     def _matched(self) -> tuple[Setting, Run] | None:
         target = self._task.target
-        for tol in (tol for tol in TOLERANCES if target / 100 <= tol <= min(1000 * target, 0.1)):
+        for tol in (tol for tol in TOLERANCES if target / 100 <= tol <= 0.1):
             setting = Setting(tol=tol)
             run = self._run("pauca", setting, Effort())
             if self._trials.excess(run) <= target:

@@ -57,59 +57,62 @@ static void correlate_range(const pc_design *design, int64_t first, int64_t coun
              probe->weighted[t] + first + stored - design->X->dense.cols, count - stored);
 }
 
-/* Of columns i <= j of the design. */
-static double product_of(const pc_design *design, int64_t i, int64_t j)
-{
-    const pc_block *A = &design->X->dense;
-    if (i >= A->cols)
-        return i == j;
-    if (j >= A->cols)
-        return design->scale[i] * pc_element(A->type, pc_dense_at(A, j - A->cols, i), 0);
-    return pc_gram_row(design->stored_gram, i)[j];
-}
+/* A subset's columns of one kind, A's or the identity's. The first `old` have their products. */
+typedef struct {
+    int64_t count, old;
+    int64_t *columns, *slots;
+} members;
 
 /* Adds the products among A's columns, by way of a subset of those alone. */
-static bool add_stored_products(const pc_subset *subset, int64_t first, double *G, int64_t step)
+static bool add_stored_products(const pc_design *design, const members *A, double *G, int64_t step)
 {
-    const pc_design *design = subset->design;
     pc_subset own = {.design = design};
-    int64_t *columns = NULL;
     double *products = NULL;
-    if (!NEW(design->ctx, columns, 2 * subset->count))
-        return false;
-    int64_t *slots = columns + subset->count;
-    int64_t count = 0;
-    int64_t old = 0;
-    for (int64_t k = 0; k < subset->count; k++) {
-        columns[count] = subset->columns[k];
-        slots[count] = k;
-        count += subset->columns[k] < design->X->dense.cols;
-        old = k < first ? count : old;
+    bool ok = design->stored_gram || A->count == A->old ||
+              (NEW_ZEROS(design->ctx, products, A->count * A->count) &&
+               pc_subset_select(&own, A->columns, A->count) &&
+               pc_dense_gram(&own, A->old, products, A->count));
+    for (int64_t b = A->old; ok && b < A->count; b++) {
+        const double *known = products ? NULL : pc_gram_row(design->stored_gram, A->columns[b]);
+        for (int64_t a = 0; a <= b; a++)
+            G[A->slots[a] * step + A->slots[b]] =
+                known ? known[A->columns[a]] : products[a * A->count + b];
     }
-    bool ok = count == old ||
-              (NEW_ZEROS(design->ctx, products, count * count) &&
-               pc_subset_select(&own, columns, count) && pc_dense_gram(&own, old, products, count));
-    for (int64_t a = 0; ok && a < count; a++)
-        for (int64_t b = max_int(a, old); b < count; b++)
-            G[slots[a] * step + slots[b]] = products[a * count + b];
     pc_subset_free(&own);
-    free(columns);
     free(products);
     return ok;
 }
 
+/* The kinds are parted first: a branch on them at each entry would make its cache miss wait. */
 static bool gram(pc_subset *subset, int64_t first, double *G, int64_t step)
 {
     const pc_design *design = subset->design;
-    for (int64_t a = 0; a < subset->count; a++) {
-        for (int64_t b = max_int(a, first); b < subset->count; b++) {
-            int64_t i = min_int(subset->columns[a], subset->columns[b]);
-            int64_t j = max_int(subset->columns[a], subset->columns[b]);
-            if (design->stored_gram || j >= design->X->dense.cols)
-                G[a * step + b] = product_of(design, i, j);
-        }
+    const pc_block *X = &design->X->dense;
+    int64_t size = subset->count;
+    int64_t *room = NULL;
+    if (!NEW(design->ctx, room, 4 * size))
+        return false;
+    members A = {0, 0, room, room + size};
+    members E = {0, 0, room + 2 * size, room + 3 * size};
+    for (int64_t k = 0; k < size; k++) {
+        int64_t j = subset->columns[k];
+        members *kind = j < X->cols ? &A : &E;
+        kind->columns[kind->count] = j < X->cols ? j : j - X->cols;
+        kind->slots[kind->count++] = k;
+        kind->old += k < first;
     }
-    return design->stored_gram || add_stored_products(subset, first, G, step);
+    for (int64_t e = E.old; e < E.count; e++)
+        G[E.slots[e] * (step + 1)] = 1;
+    for (int64_t a = 0; a < A.count; a++) {
+        const void *column = pc_dense_at(X, 0, A.columns[a]);
+        double scale = design->scale[A.columns[a]];
+        for (int64_t e = a < A.old ? E.old : 0; e < E.count; e++)
+            G[min_int(A.slots[a], E.slots[e]) * step + max_int(A.slots[a], E.slots[e])] =
+                scale * pc_element(X->type, column, E.columns[e]);
+    }
+    bool ok = add_stored_products(design, &A, G, step);
+    free(room);
+    return ok;
 }
 
 static double pair_cost(const pc_design *design)

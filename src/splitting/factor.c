@@ -3,47 +3,64 @@
 #include "core/threads.h"
 #include "splitting/metric.h"
 
-enum { PANEL = 192, BAND = 16, RUN = 192 };
+/* A band of a panel's rows stays in the first cache while the others stream past it. */
+enum { PANEL = 256, PANEL_STEP = PANEL + 8, BAND = 12 };
 
 typedef struct {
     const pc_gram *gram;
-    const double *panel; /* of columns */
+    const double *columns;
+    double *panel; /* the same, row by row */
+    const void **rows;
     int64_t width;
 } panel_job;
 
-/* Adds the panel's outer products to a band of rows, as far as the diagonal. */
-static void add_panel(void *arg, int64_t task, void *scratch)
+static void transpose_band(void *arg, int64_t task, void *scratch)
+{
+    (void)scratch;
+    const panel_job *job = arg;
+    int64_t n = job->gram->count;
+    for (int64_t k = 0; k < job->width; k++)
+        for (int64_t i = task * 16; i < min_int((task + 1) * 16, n); i++)
+            job->panel[i * PANEL_STEP + k] = job->columns[k * n + i];
+}
+
+/* Adds the panel's products to a band of rows, as far as the diagonal. */
+static void add_band(void *arg, int64_t task, void *scratch)
 {
     (void)scratch;
     const panel_job *job = arg;
     int64_t n = job->gram->count;
     int64_t first = (divide_up(n, BAND) - 1 - task) * BAND; /* the longest go first */
     int64_t height = min_int(BAND, n - first);
-    double coef[PANEL * BAND];
-    for (int64_t k = 0; k < job->width; k++)
-        COPY(coef + k * height, job->panel + k * n + first, height);
-    for (int64_t i = 0; i < first + height; i += RUN) {
-        const void *columns[PANEL];
-        for (int64_t k = 0; k < job->width; k++)
-            columns[k] = job->panel + k * n + i;
-        pc_kernel()->combine(min_int(RUN, first + height - i),
-                             &(pc_vectors){PAUCA_FLOAT64, job->width, columns, NULL}, NULL, coef,
-                             height, pc_gram_row(job->gram, first) + i, job->gram->step);
-    }
+    const double *band[BAND];
+    for (int64_t i = 0; i < height; i++)
+        band[i] = job->rows[first + i];
+    pc_kernel()->cross(job->width, &(pc_vectors){PAUCA_FLOAT64, first + height, job->rows, NULL},
+                       band, height, 1, pc_gram_row(job->gram, first), 1, job->gram->step);
 }
 
 static bool gram_of_rows(const pc_design *design, const pc_gram *gram)
 {
+    pauca_context *ctx = design->ctx;
     int64_t n = design->n;
-    double *panel = NULL;
-    bool ok = NEW(design->ctx, panel, PANEL * n);
+    double *columns = NULL;
+    panel_job job = {gram};
+    bool ok = NEW(ctx, columns, PANEL * n) && NEW(ctx, job.panel, PANEL_STEP * n) &&
+              NEW(ctx, job.rows, n);
+    job.columns = columns;
+    for (int64_t i = 0; ok && i < n; i++)
+        job.rows[i] = job.panel + i * PANEL_STEP;
     for (int64_t first = 0; ok && first < design->p; first += PANEL) {
-        panel_job job = {gram, panel, min_int(PANEL, design->p - first)};
-        ok = pc_design_columns(design, first, job.width, panel) &&
-             pc_parallel_for(design->ctx, divide_up(n, BAND), 0.015 * (double)(n * n * job.width),
-                             0, add_panel, &job);
+        job.width = min_int(PANEL, design->p - first);
+        double elements = (double)(n * job.width);
+        ok = pc_design_columns(design, first, job.width, columns) &&
+             pc_parallel_for(ctx, divide_up(n, 16), elements, 0, transpose_band, &job) &&
+             pc_parallel_for(ctx, divide_up(n, BAND), 0.015 * (double)n * elements, 0, add_band,
+                             &job);
     }
-    free(panel);
+    free(columns);
+    free(job.panel);
+    free((void *)job.rows);
     return ok;
 }
 
