@@ -1,4 +1,4 @@
-/* Picks the command. No signal is caught: nothing needs undoing, so Ctrl-C acts at once. */
+/* Picks the command. Ctrl-C ends the program at once: only a half-written file needs undoing. */
 #include <errno.h>
 #include <pauca.h>
 

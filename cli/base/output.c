@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <libgen.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -87,6 +88,24 @@ static mode_t mode_of_new_files(void)
     return 0666 & ~mask;
 }
 
+static file_path draft;
+
+static void abandon_draft(int signal_number)
+{
+    unlink(draft.text);
+    signal(signal_number, SIG_DFL);
+    raise(signal_number);
+}
+
+/* So that an interrupted write leaves no hidden file behind. An ignored signal stays ignored. */
+static void on_ending_signals(void (*handler)(int))
+{
+    static const int endings[] = {SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
+    for (size_t k = 0; k < sizeof endings / sizeof *endings; k++)
+        if (signal(endings[k], handler) == SIG_IGN)
+            signal(endings[k], SIG_IGN);
+}
+
 static exit_status write_whole(const char *path, void (*print)(FILE *out, const void *content),
                                const void *content)
 {
@@ -100,7 +119,7 @@ static exit_status write_whole(const char *path, void (*print)(FILE *out, const 
     if (exists && !S_ISREG(file.st_mode)) /* a pipe or a device cannot be replaced */
         return print_and_close(fopen(path, "w"), print, content) ? STATUS_OK : cannot_write(path);
 
-    file_path target, draft;
+    file_path target;
     if (!resolve(path, &target))
         return cannot_write(path);
     snprintf(draft.text, sizeof draft.text, "%.*s/.pauca-XXXXXX",
@@ -108,12 +127,14 @@ static exit_status write_whole(const char *path, void (*print)(FILE *out, const 
     int descriptor = mkstemp(draft.text);
     if (descriptor < 0)
         return cannot_write(path);
+    on_ending_signals(abandon_draft);
     fchmod(descriptor, exists ? file.st_mode & 0777 : mode_of_new_files());
-    if (print_and_close(fdopen(descriptor, "w"), print, content) &&
-        rename(draft.text, target.text) == 0)
-        return STATUS_OK;
-    exit_status status = cannot_write(path);
-    unlink(draft.text);
+    bool written = print_and_close(fdopen(descriptor, "w"), print, content) &&
+                   rename(draft.text, target.text) == 0;
+    exit_status status = written ? STATUS_OK : cannot_write(path);
+    if (!written)
+        unlink(draft.text);
+    on_ending_signals(SIG_DFL);
     return status;
 }
 
@@ -135,7 +156,7 @@ exit_status output_write(const char *path, void (*print)(FILE *out, const void *
 /* A sign alone, or before a plain number, is none. */
 static bool could_be_formula(span text)
 {
-    if (span_length(text) < 2 || !strchr("=+-@\t\r", *text.begin))
+    if (span_length(text) < 2 || !strchr("=+-@\t\r\n", *text.begin))
         return false;
     const char *at = text.begin + 1;
     while (at < text.end && (is_digit(*at) || *at == '.'))

@@ -95,7 +95,7 @@ static void warn_about_convergence(const lasso_settings *settings, const lasso_r
     if (!result->report.converged)
         warning("the fit did not converge: its objective may be %.3g above the least; %s",
                 result->report.gap, remedy);
-    else
+    else if (result->cv)
         warning("%" PRId64 " fit%s within the folds did not converge (gap up to %.3g), so alpha "
                 "may be badly chosen; %s",
                 result->cv->unconverged, plural(result->cv->unconverged), result->cv->worst_gap,

@@ -52,6 +52,16 @@ def test_a_failed_write_leaves_the_old_file(write, tmp_path):
     assert {path.name for path in tmp_path.iterdir()} == {*FILES, "old.csv"}
 
 
+def test_a_write_that_a_signal_ends_leaves_nothing_behind(write, tmp_path):
+    def limit_files():
+        signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+
+    assert write("new.csv", preexec_fn=limit_files).returncode == -signal.SIGXFSZ
+    assert {path.name for path in tmp_path.iterdir()} == set(FILES)
+
+
 def test_a_pipe_is_written_in_place(write, tmp_path):
     os.mkfifo(tmp_path / "pipe")
     reader = os.open(tmp_path / "pipe", os.O_RDONLY | os.O_NONBLOCK)

@@ -21,6 +21,8 @@ import pytest
 from manual import anchors_of, blocks_of, matches, relative_links_of, sessions_of
 from sklearn.datasets import load_diabetes, load_iris, load_wine
 
+import pauca
+
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("PAUCA_PROGRAM", ROOT / "build" / "pauca")).resolve().parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -112,6 +114,15 @@ def test_links(page):
         if not target.exists() or (anchor and anchor not in anchors_of(target.read_text())):
             broken.append(link)
     assert broken == []
+
+
+def test_the_references_list_every_name_and_command():
+    page = (ROOT / "docs" / "python.md").read_text()
+    assert [name for name in pauca.__all__ if not re.search(rf"[`.]{name}[`(]", page)] == []
+    usage = subprocess.check_output([BUILD / "pauca", "--help"], text=True)
+    page = (ROOT / "docs" / "command-line.md").read_text()
+    commands = re.findall(r"^  (\w+)  +\w", usage, re.MULTILINE)
+    assert [name for name in commands if not re.search(rf"`{name}[` ]", page)] == []
 
 
 @pytest.mark.parametrize(
