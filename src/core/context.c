@@ -59,14 +59,32 @@ void pauca_context_set_fft(pauca_context *ctx, pauca_fft_fn fn, void *user)
 
 const char *pauca_context_phase(const pauca_context *ctx, int phase, double *seconds)
 {
-    static const char *const names[PHASE_COUNT] = {"set-up",   "shadow",  "sweep",    "select",
-                                                   "gram",     "newton",  "descent",  "certify",
-                                                   "held-out", "pursuit", "splitting"};
+    static const char *const names[PHASE_COUNT] = {"set-up",   "shadow",  "sweep",     "select",
+                                                   "gram",     "newton",  "descent",   "certify",
+                                                   "held-out", "pursuit", "splitting", "exchange"};
     if (!ctx || phase < 0 || phase >= PHASE_COUNT)
         return NULL;
     if (seconds)
         *seconds = 1e-9 * (double)ctx->nanoseconds[phase];
     return names[phase];
+}
+
+const char *pauca_context_tally(const pauca_context *ctx, int tally, double *value)
+{
+    static const char *const names[TALLY_COUNT] = {"rounds", "reads", "exchanges", "bytes"};
+    if (!ctx || tally < 0 || tally >= TALLY_COUNT)
+        return NULL;
+    if (value)
+        *value = ctx->tallies[tally];
+    return names[tally];
+}
+
+void pc_tally(pauca_context *ctx, pc_tally_kind kind, double amount)
+{
+    /* An atomic += on a double would need libatomic. */
+    double old = ctx->tallies[kind];
+    while (amount > 0 && !atomic_compare_exchange_weak(&ctx->tallies[kind], &old, old + amount)) {
+    }
 }
 
 #ifdef CLOCK_MONOTONIC_COARSE

@@ -21,8 +21,22 @@ typedef enum {
     PHASE_HELD_OUT,
     PHASE_PURSUIT,
     PHASE_SPLITTING,
+    PHASE_EXCHANGE,
     PHASE_COUNT
 } pc_phase;
+
+typedef enum { TALLY_ROUNDS, TALLY_READS, TALLY_EXCHANGES, TALLY_BYTES, TALLY_COUNT } pc_tally_kind;
+
+/* For ranks.h. All zeros in a call without ranks. */
+typedef struct {
+    pauca_ranks link;
+    bool parted;     /* an error has been shared, or an exchange has failed: none may follow */
+    uint64_t digest; /* of all that has been noted */
+    /* Working space, by rank. */
+    int *lengths;
+    int64_t *starts;
+    double *values;
+} pc_ranks;
 
 struct pauca_context {
     int threads;
@@ -33,11 +47,13 @@ struct pauca_context {
     void *fft_user;
 
     struct pc_team *team; /* NULL while the call runs on one thread */
+    pc_ranks ranks;
     pthread_t caller;
     double started, last_progress;
     _Atomic int64_t done;
     int64_t total;
     _Atomic int64_t nanoseconds[PHASE_COUNT];
+    _Atomic double tallies[TALLY_COUNT];
     _Atomic pauca_status status;
     char error[320];
 };
@@ -57,6 +73,8 @@ double pc_now(void);
 
 /* Charges the time since `since` to a phase, and returns the time now. */
 double pc_charge(pauca_context *ctx, pc_phase phase, double since);
+
+void pc_tally(pauca_context *ctx, pc_tally_kind kind, double amount);
 
 /* Overwrites `known`, of `size` bytes, with as much of the caller's struct as it has. NULL keeps
  * the defaults in `known`. */

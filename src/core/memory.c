@@ -7,6 +7,8 @@
 #include "core/numbers.h"
 
 enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20, HUGE_FROM = 3 << 19 };
+/* The rest is for the system, and for the pages of mapped files. */
+static const double MOST_OF_MEMORY = 0.75;
 
 /* A whole number of cache lines, or 0 if that overflows. */
 static size_t padded_bytes(int64_t count, size_t size)
@@ -70,6 +72,32 @@ static double memory_limit(void)
         (void)fclose(file);
     }
     return limit;
+}
+
+static bool can_map(double bytes)
+{
+    void *trial =
+        mmap(NULL, (size_t)bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return trial != MAP_FAILED && munmap(trial, (size_t)bytes) == 0;
+}
+
+double pc_spare_memory(double wanted)
+{
+    enum { HALVINGS = 7 };
+    if (wanted < 8e6)
+        return wanted;
+    double high = wanted < 1e8 ? wanted : min_real(wanted, MOST_OF_MEMORY * memory_limit());
+    /* Asking is the one way that covers every limit on the process, less all that it has used. */
+    if (can_map(high))
+        return high;
+    while (high > 1e6 && !can_map(high / 2))
+        high /= 2;
+    double low = high / 2;
+    for (int k = 0; k < HALVINGS; k++) {
+        double middle = (low + high) / 2;
+        *(can_map(middle) ? &low : &high) = middle;
+    }
+    return low;
 }
 
 bool pc_check_memory(pauca_context *ctx, double bytes, const char *what, const char *remedy)

@@ -27,6 +27,9 @@ bool pc_resize(pauca_context *ctx, void *array, int64_t count, size_t size);
  * the system overcommits. `what` is the subject of the message, and `remedy` ends it. */
 bool pc_check_memory(pauca_context *ctx, double bytes, const char *what, const char *remedy);
 
+/* As many of the wanted bytes as the process could still allocate, and keep in memory. */
+double pc_spare_memory(double wanted);
+
 /* Working space that grows on demand and keeps nothing from one use to the next. */
 typedef struct {
     void *data;

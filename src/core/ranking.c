@@ -58,3 +58,15 @@ void pc_sort_ranked(pc_ranked *items, int64_t count)
         items[place] = item;
     }
 }
+
+static int rising(const void *a, const void *b)
+{
+    int64_t first = *(const int64_t *)a;
+    int64_t second = *(const int64_t *)b;
+    return (first > second) - (first < second);
+}
+
+void pc_sort_indices(int64_t *indices, int64_t count)
+{
+    qsort(indices, (size_t)count, sizeof *indices, rising);
+}

@@ -15,4 +15,7 @@ void pc_select_best(pc_ranked *items, int64_t count, int64_t wanted);
 /* Best first. */
 void pc_sort_ranked(pc_ranked *items, int64_t count);
 
+/* Lowest first. */
+void pc_sort_indices(int64_t *indices, int64_t count);
+
 #endif

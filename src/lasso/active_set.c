@@ -82,7 +82,7 @@ static bool match_support(pc_face *face)
         return false;
     /* Large coefficients cancel each other, so a point that lacks some is worse than none. */
     if (set->factor.count < before + count &&
-        pc_set_floor(set) > pc_rounding_floor(set->problem->design.n, LARGE)) {
+        pc_set_floor(set) > pc_rounding_floor(pc_all_rows(&set->problem->design), LARGE)) {
         set->factor.count = 0;
         CLEAR(set->b, set->count);
         return true;
@@ -164,10 +164,10 @@ static int64_t find_violators(pc_face *face, double tol)
     double negligible = 0;
     if (!face->q.by_gram) {
         /* The residual is updated, not recomputed, so the rounding of b does not blur it. */
-        int64_t n = set->problem->design.n;
-        double norm = sqrt(pc_dot(n, face->state, face->state));
+        const pc_design *design = &set->problem->design;
+        double norm = sqrt(pc_squared_norm(design, face->state));
         if (norm > face->floor)
-            face->floor = pc_rounding_floor(n, 0) * norm;
+            face->floor = pc_rounding_floor(pc_all_rows(design), 0) * norm;
         negligible = 0.5 * RANK_CUTOFF * norm;
     }
     double relative = min_real(1e-3 * tol, 1e-11);
@@ -257,7 +257,7 @@ static double objective_at(const pc_face *face)
 {
     const pc_working_set *set = face->q.set;
     double objective =
-        face->q.by_gram ? 0 : 0.5 * pc_dot(set->problem->design.n, face->state, face->state);
+        face->q.by_gram ? 0 : 0.5 * pc_squared_norm(&set->problem->design, face->state);
     for (int64_t i = 0; i < face->count; i++) {
         int64_t k = face->slots[i];
         double b = set->b[k];
@@ -338,7 +338,7 @@ bool pc_floor_may_hide_gain(const pc_working_set *set, double tol)
     if (least_l1 * tol > floor)
         return false;
     if (set->known == 0) /* with no factor, large coefficients are the only sign */
-        return floor > pc_rounding_floor(set->problem->design.n, LARGE);
+        return floor > pc_rounding_floor(pc_all_rows(&set->problem->design), LARGE);
     for (int64_t i = 0; i < set->factor.count; i++)
         if (set->factor.inverse_diagonal[i] * sqrt(ILL_CONDITIONED) > 1)
             return true;

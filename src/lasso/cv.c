@@ -6,6 +6,7 @@
 #include "lasso/held_out.h"
 #include "lasso/model.h"
 #include "matrix/gram_parent.h"
+#include "matrix/shards.h"
 
 typedef struct {
     int64_t unconverged;
@@ -25,14 +26,15 @@ typedef struct {
 } cv_call;
 
 /* Multiplies counts by the user's weights, kept small enough to sum. False if all are zero. */
-static bool apply_weights(const pc_request *request, double *counts)
+static bool apply_weights(const cv_call *call, double *counts)
 {
-    const double *weights = request->options.sample_weight;
-    int64_t n = request->X.rows;
+    const double *weights = call->request.options.sample_weight;
+    int64_t n = call->request.X.rows;
     double largest = 0;
     for (int64_t i = 0; i < n; i++)
         if (counts[i] > 0)
             largest = max_real(largest, weights ? weights[i] : 1);
+    largest = pc_max_over_rows(&call->model->problem.design, largest);
     for (int64_t i = 0; weights && largest > 0 && i < n; i++)
         if (counts[i] > 0)
             counts[i] *= weights[i] / largest;
@@ -89,11 +91,13 @@ static void run_fold(void *arg, int64_t index, void *scratch)
     if (!NEW(call->request.ctx, train, 2 * n))
         return;
     double *test = train + n;
-    pc_fold_counts(&call->folds, fold, train, test);
-    bool plain = true;
+    const pc_design *design = &call->model->problem.design;
+    pc_fold_counts(&call->folds, fold, design->first_row, n, train, test);
+    double most = 0;
     for (int64_t i = 0; i < n; i++)
-        plain &= train[i] <= 1;
-    if (apply_weights(&call->request, train) && apply_weights(&call->request, test)) {
+        most = max_real(most, train[i]);
+    bool plain = pc_max_over_rows(design, most) <= 1;
+    if (apply_weights(call, train) && apply_weights(call, test)) {
         solve_fold(call, index, train, plain, test, errors);
     } else {
         for (int64_t t = 0; t < cv->count; t++)
@@ -187,8 +191,8 @@ static bool cross_validate(pc_model *model, void *arg)
         if (!pc_fill_grid(model, &call->grid, call->options.l1_ratios[k],
                           cv->alphas + k * cv->count))
             return false;
-    bool share_gram =
-        pc_is_dense(&call->request.X) && pc_full_gram_pays(&model->problem, (double)cv->count);
+    bool share_gram = !model->source.is_sparse && !model->source.is_operator &&
+                      pc_full_gram_pays(&model->problem, (double)cv->count);
     return (share_gram ? pc_gram_of_all(&model->problem.design, &call->gram)
                        : pc_problem_add_shadow(&model->problem)) &&
            pc_for_each_fit(model, cv->ratios * cv->folds, run_fold, call) && choose(call) &&
@@ -214,7 +218,9 @@ static bool read_options(cv_call *call, const pauca_cv_options *given)
     for (int64_t k = 0; k < options->l1_ratio_count; k++)
         if (!pc_check_l1_ratio(ctx, options->l1_ratios[k]))
             return false;
-    return pc_folds_init(&call->folds, ctx, options, call->request.X.rows);
+    return MATCH(ctx, "rule", &options->rule, 1) &&
+           MATCH(ctx, "l1_ratio", options->l1_ratios, options->l1_ratio_count) &&
+           pc_folds_init(&call->folds, ctx, options, call->request.X.rows, call->request.shards);
 }
 
 static bool create_result(cv_call *call)
@@ -249,12 +255,13 @@ pauca_status pauca_lasso_cv(pauca_context *ctx, const pauca_matrix *X, const dou
         return PAUCA_INVALID_OPTION;
     cv_call call = {0};
     bool ok = pc_read_request(&call.request, ctx, X, y, 1, options) &&
+              pc_match_call(ctx, __func__) &&
               (cv || pc_fail(ctx, PAUCA_INVALID_OPTION, "cv is NULL")) &&
               pc_check_outputs(ctx, coef, report) && pc_read_grid(ctx, grid, &call.grid) &&
               read_options(&call, cv_options) && create_result(&call) &&
               pc_with_model(&call.request, fit_count(call.cv), (double)fit_count(call.cv),
                             cross_validate, &call);
-    if (ok && cv) {
+    if (pc_end_request(&call.request) && ok && cv) {
         pc_solution_scatter(call.refit, call.request.X.cols, coef);
         pc_write_report(report, 0, call.refit->report);
         *cv = call.cv;

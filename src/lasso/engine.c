@@ -2,6 +2,7 @@
  * it, and verifies them all with one sweep. Those that fail stay open for the next round. */
 #include <math.h>
 
+#include "core/ranks.h"
 #include "lasso/engine_state.h"
 
 enum { MOST_SETBACKS = 6 };
@@ -80,6 +81,7 @@ static bool record(pc_engine *e, const pc_trial *trial, bool converged)
                        .iterations = max_int(trial->goal.iterations, 1),
                        .converged = converged};
     e->ctx->done++;
+    NOTE(e->ctx, trial->point.values, trial->point.count);
     return pc_solution_set(solution, e->job->problem, response, &trial->point);
 }
 
@@ -141,6 +143,7 @@ static bool run_round(pc_engine *e)
     if (!pc_verify(&e->verifier, &e->set, e->trials, e->open))
         return false;
     e->sweeps++;
+    pc_tally(e->ctx, TALLY_ROUNDS, 1);
     e->scored_l1 = l1;
     return settle_trials(e);
 }
@@ -161,10 +164,11 @@ static bool start_cold(pc_engine *e)
     const double *scores = e->verifier.sweep.scores;
     e->scored_l1 = 0;
     double floor = pc_set_floor(&e->set);
-    for (int64_t j = 0; j < problem->design.p; j++)
+    pc_range own = pc_own_columns(&problem->design);
+    for (int64_t j = own.first; j < own.end; j++)
         if (scores[j] > e->scored_l1 && scores[j] > floor * problem->entry[j])
             e->scored_l1 = scores[j];
-    return true;
+    return !problem->design.part || pc_ranks_max(e->ctx, &e->scored_l1, NULL);
 }
 
 static bool start_warm(pc_engine *e)
@@ -204,7 +208,7 @@ bool pc_run_engine(const pc_job *job, pc_solution *solutions)
     pc_engine e;
     bool ok = engine_init(&e, job, solutions);
     while (ok && (e.open > 0 || e.next < job->count))
-        ok = run_round(&e);
+        ok = run_round(&e) && e.ctx->status == PAUCA_OK;
     engine_free(&e);
     return ok;
 }

@@ -89,7 +89,7 @@ static void precondition(const pc_face *face, const pc_cholesky *factor, const d
     bool reweighted = set->problem->request->solver == SOLVER_IRLS;
     /* With more columns than rows, dividing by the ridge alone leaves the identity plus a matrix of
      * rank n, which takes at most n steps. */
-    bool wide = !reweighted && face->count > set->problem->design.n;
+    bool wide = !reweighted && face->count > pc_all_rows(&set->problem->design);
     for (int64_t i = 0; !factor && (set->ridge > 0 || reweighted) && i < face->count; i++) {
         double l2 = set->l2[face->slots[i]];
         z[i] /= wide && l2 > 0 ? l2 + 1e-12 : l2 + 1;

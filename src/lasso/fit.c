@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "core/ranks.h"
 #include "lasso/model.h"
 
 typedef struct {
@@ -81,10 +82,12 @@ pauca_status pauca_lasso_multi(pauca_context *ctx, const pauca_matrix *X, const 
     if (!ctx)
         return PAUCA_INVALID_OPTION;
     fit_call call = {.responses = responses, .alpha = alpha};
-    if (pc_read_request(&call.request, ctx, X, Y, responses, options) &&
-        pc_check_non_negative(ctx, "alpha", alpha) && pc_check_outputs(ctx, coef, reports) &&
-        NEW_ZEROS(ctx, call.solutions, responses) &&
-        pc_with_model(&call.request, responses, (double)responses, fit_responses, &call)) {
+    bool ok = pc_read_request(&call.request, ctx, X, Y, responses, options) &&
+              pc_match_call(ctx, __func__) && pc_check_non_negative(ctx, "alpha", alpha) &&
+              MATCH(ctx, "alpha", &alpha, 1) && pc_check_outputs(ctx, coef, reports) &&
+              NEW_ZEROS(ctx, call.solutions, responses) &&
+              pc_with_model(&call.request, responses, (double)responses, fit_responses, &call);
+    if (pc_end_request(&call.request) && ok) {
         int64_t p = call.request.X.cols;
         for (int64_t k = 0; k < responses; k++) {
             pc_solution_scatter(&call.solutions[k], p, coef + k * p);

@@ -39,14 +39,15 @@ static int by_label(const void *a, const void *b)
     return (first->row > second->row) - (first->row < second->row);
 }
 
-/* Largest group first, each to the smallest fold so far. The seed orders groups of equal size. */
+/* Turns the labels in fold_of into folds: the largest group first, each to the smallest fold so
+ * far. The seed orders groups of equal size. */
 static bool deal_groups(pc_folds *folds, pauca_context *ctx, member *members, pc_ranked *groups,
                         int64_t *sizes)
 {
     const pauca_cv_options *options = folds->options;
     int64_t n = folds->n;
     for (int64_t i = 0; i < n; i++)
-        members[i] = (member){options->groups[i], i};
+        members[i] = (member){folds->fold_of[i], i};
     qsort(members, (size_t)n, sizeof *members, by_label);
     uint64_t state = options->seed;
     int64_t count = 0;
@@ -76,8 +77,14 @@ static bool deal_groups(pc_folds *folds, pauca_context *ctx, member *members, pc
     return true;
 }
 
-static bool split_groups(pc_folds *folds, pauca_context *ctx)
+static bool split_groups(pc_folds *folds, pauca_context *ctx, const int64_t *labels,
+                         const pc_shards *shards)
 {
+    bool by_rows = pc_is_split_by_rows(shards);
+    COPY(folds->fold_of + (by_rows ? shards->first : 0), labels,
+         by_rows ? shards->part.rows : folds->n);
+    if (by_rows && !pc_ranks_gather(ctx, folds->fold_of, shards->starts, sizeof *labels))
+        return false;
     member *members = NULL;
     pc_ranked *groups = NULL;
     int64_t *sizes = NULL;
@@ -104,36 +111,54 @@ static bool check_listed(const pc_folds *folds, pauca_context *ctx, const char *
                                ", outside 0 to %" PRId64,
                                fold, name, rows[k], folds->n - 1);
     }
-    return true;
+    int64_t count = folds->options->folds;
+    NOTE(ctx, starts, count + 1);
+    return MATCH(ctx, "cv, whose folds count the rows of the whole X,", rows + starts[0],
+                 starts[count] - starts[0]);
 }
 
-bool pc_folds_init(pc_folds *folds, pauca_context *ctx, const pauca_cv_options *options, int64_t n)
+bool pc_folds_init(pc_folds *folds, pauca_context *ctx, const pauca_cv_options *options, int64_t n,
+                   const pc_shards *shards)
 {
-    *folds = (pc_folds){options, n, NULL};
+    *folds = (pc_folds){options, shards ? shards->n : n, NULL};
     bool listed = options->train_starts || options->test_starts;
     int least = listed ? 1 : 2;
     if (options->folds < least)
         return pc_fail(ctx, PAUCA_INVALID_OPTION,
                        "the number of folds (cv) must be at least %d, but is %" PRId64, least,
                        options->folds);
+    NOTE(ctx, &listed, 1);
+    if (!MATCH(ctx, "cv", &options->folds, 1))
+        return false;
     if (listed)
         return check_listed(folds, ctx, "training", options->train_starts, options->train_rows) &&
                check_listed(folds, ctx, "test", options->test_starts, options->test_rows);
-    return NEW(ctx, folds->fold_of, n) &&
-           (options->groups ? split_groups(folds, ctx) : split_rows(folds, ctx));
+    const void *labels = options->groups;
+    return MATCH(ctx, "shuffle", &options->shuffle, 1) &&
+           MATCH(ctx, "seed", &options->seed, options->shuffle) &&
+           pc_shards_match_rows(ctx, shards, "groups", &labels, sizeof *options->groups) &&
+           NEW(ctx, folds->fold_of, folds->n) &&
+           (labels ? split_groups(folds, ctx, labels, shards) : split_rows(folds, ctx));
 }
 
-void pc_fold_counts(const pc_folds *folds, int64_t fold, double *train, double *test)
+static void count_listed(const int64_t *starts, const int64_t *rows, int64_t first, int64_t count,
+                         double *counts)
+{
+    for (int64_t k = starts[0]; k < starts[1]; k++)
+        if (rows[k] >= first && rows[k] < first + count)
+            counts[rows[k] - first]++;
+}
+
+void pc_fold_counts(const pc_folds *folds, int64_t fold, int64_t first, int64_t count,
+                    double *train, double *test)
 {
     const pauca_cv_options *options = folds->options;
-    for (int64_t i = 0; i < folds->n; i++) {
-        test[i] = folds->fold_of && folds->fold_of[i] == fold;
-        train[i] = folds->fold_of && folds->fold_of[i] != fold;
+    for (int64_t i = 0; i < count; i++) {
+        test[i] = folds->fold_of && folds->fold_of[first + i] == fold;
+        train[i] = folds->fold_of && folds->fold_of[first + i] != fold;
     }
     if (folds->fold_of)
         return;
-    for (int64_t k = options->train_starts[fold]; k < options->train_starts[fold + 1]; k++)
-        train[options->train_rows[k]]++;
-    for (int64_t k = options->test_starts[fold]; k < options->test_starts[fold + 1]; k++)
-        test[options->test_rows[k]]++;
+    count_listed(options->train_starts + fold, options->train_rows, first, count, train);
+    count_listed(options->test_starts + fold, options->test_rows, first, count, test);
 }

@@ -32,6 +32,7 @@ static bool measure_batch(test_set *test, const pc_solution *solutions, int64_t 
     if (!design->storage->add(&test->subset, (pc_positions){used, NULL}, test->coef, count,
                               test->R))
         return false;
+    double sums[BATCH];
     for (int64_t t = 0; t < count; t++) {
         double *r = test->R + t * design->step;
         double error = 0;
@@ -39,8 +40,12 @@ static bool measure_batch(test_set *test, const pc_solution *solutions, int64_t 
             double relative = r[i] / test->response->unit;
             error += test->weights[i] * relative * relative;
         }
-        errors[t * step] = pc_in_user_units(test->response, error);
+        sums[t] = error;
     }
+    if (!pc_sum_over_rows(design, sums, count))
+        return false;
+    for (int64_t t = 0; t < count; t++)
+        errors[t * step] = pc_in_user_units(test->response, sums[t]);
     return true;
 }
 
@@ -98,6 +103,7 @@ bool pc_held_out_errors(const pc_problem *problem, const pc_response *response,
                 total += weights[i];
             }
         }
+        total = pc_total_over_rows(whole, total);
         for (int64_t k = 0; k < tested; k++)
             shares[k] = weights[rows[k]] / total;
         test.weights = shares;

@@ -51,13 +51,14 @@ static bool reweight(reweighting *s, double smoothing)
 static bool report(const reweighting *s, const pc_goal *goal)
 {
     const pc_working_set *set = s->face->q.set;
-    int64_t n = set->problem->design.n;
-    if (!set->ctx->progress || !pc_set_is_complete(set))
+    const pc_design *design = &set->problem->design;
+    /* The sum over the rows needs every rank, whichever of them is listening. */
+    if (!(set->ctx->progress || design->by_rows) || !pc_set_is_complete(set))
         return pc_alive(set->ctx);
     for (int64_t k = 0; k < set->count; k++)
         s->terms[k] = (pc_term){set->b[k], s->g[k], {set->l1[k], set->l2[k]}};
-    pc_certificate c =
-        pc_certify(s->terms, set->count, 1, pc_dot(n, s->face->state, s->face->state), n, false);
+    pc_certificate c = pc_certify(s->terms, set->count, 1, pc_squared_norm(design, s->face->state),
+                                  pc_all_rows(design), false);
     return pc_report_gap(set->ctx, goal->iterations, pc_in_user_units(set->response, c.objective),
                          pc_in_user_units(set->response, c.gap));
 }

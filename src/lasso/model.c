@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "matrix/shards.h"
+
 /* Stands in for the largest penalty where no column would enter at any. */
 static const double NOMINAL_ALPHA = 1e-15;
 enum { LARGE_ELEMENTS = 16000000 };
@@ -12,13 +14,23 @@ typedef struct {
     void *arg;
 } call;
 
+static bool open_source(const pc_request *request, pc_source *source)
+{
+    if (request->shards)
+        return pc_shards_open(request->ctx, request->shards, source);
+    if (!pc_source_open(request->ctx, &request->X, source))
+        return false;
+    pc_source_plan_memory(source);
+    return true;
+}
+
 static bool run(void *arg)
 {
     const call *c = arg;
     const pc_request *request = c->request;
     pc_model model = {0};
     double since = pc_now();
-    bool ok = pc_source_open(request->ctx, &request->X, &model.source);
+    bool ok = open_source(request, &model.source);
     model.source.name = request->X_name;
     pc_charge(request->ctx, PHASE_SETUP, since);
     ok = ok &&
@@ -36,7 +48,7 @@ bool pc_with_model(const pc_request *request, int64_t total, double steps,
 {
     request->ctx->total = total;
     double sweeps = request->solver >= SOLVER_ISTA ? 100 * steps : 8 + 0.3 * steps;
-    double cost = pc_matrix_cost(&request->X) * sweeps;
+    double cost = pc_matrix_cost(request->shards ? &request->shards->part : &request->X) * sweeps;
     return pc_with_threads(request->ctx, cost, run, &(call){request, body, arg});
 }
 
@@ -48,7 +60,8 @@ bool pc_for_each_fit(const pc_model *model, int64_t count, pc_task job, void *ar
     bool large =
         (double)X->n * (double)X->p > LARGE_ELEMENTS &&
         (solver >= SOLVER_PL_ADMM || X->is_convolution || (!X->is_sparse && X->p > 2 * X->n));
-    if (!large && ctx->device == PAUCA_CPU)
+    /* Exchanges must stay on the calling thread. */
+    if (!large && ctx->device == PAUCA_CPU && !X->shards && !X->budget.tight)
         return pc_parallel_jobs(ctx, count, job, arg);
     /* Each fit may hold a tenth of X or more, and keeps the threads or the device busy alone. */
     for (int64_t k = 0; k < count && pc_alive(ctx); k++)
@@ -86,5 +99,6 @@ bool pc_fill_grid(pc_model *model, const pauca_grid *grid, double l1_ratio, doub
         double part = t == 0 ? 1 : pow(grid->eps, (double)t / (double)(grid->count - 1));
         alphas[t] = largest > 0 ? largest * part : NOMINAL_ALPHA;
     }
-    return true;
+    /* pow may round differently on another machine. */
+    return pc_ranks_spread(ctx, 0, alphas, grid->count);
 }

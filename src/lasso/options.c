@@ -4,8 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/memory.h"
-#include "matrix/source.h"
+#include "matrix/shards.h"
 
 enum { MOST_PENALTIES = 1000000 };
 
@@ -19,28 +18,40 @@ static const char *fault_of(double value, bool may_be_infinite)
     return isinf(value) && !may_be_infinite ? "infinity" : NULL;
 }
 
+/* `first` is the index of values[0], for the message. */
 static bool check_array(pauca_context *ctx, pauca_status status, const char *name,
-                        const double *values, int64_t count, bool may_be_infinite)
+                        const double *values, int64_t first, int64_t count, bool may_be_infinite)
 {
     for (int64_t k = 0; values && k < count; k++) {
         const char *fault = fault_of(values[k], may_be_infinite);
         if (fault)
             return pc_fail(ctx, status, "%s contains %s (%g) at index %" PRId64, name, fault,
-                           values[k], k);
+                           values[k], first + k);
     }
     return true;
 }
 
-static bool check_weights(pauca_context *ctx, const double *weights, int64_t n)
+static bool check_weights(pc_request *request)
 {
-    if (!check_array(ctx, PAUCA_INVALID_DATA, "sample_weight", weights, n, false))
+    pauca_context *ctx = request->ctx;
+    const pc_shards *shards = request->shards;
+    const void *given = request->options.sample_weight;
+    int64_t n = request->X.rows;
+    bool by_rows = pc_is_split_by_rows(shards);
+    if (!check_array(ctx, PAUCA_INVALID_DATA, "sample_weight", given, by_rows ? shards->first : 0,
+                     n, false) ||
+        !pc_shards_match_rows(ctx, shards, "sample_weight", &given, sizeof(double)))
         return false;
-    for (int64_t i = 0; weights && i < n; i++)
-        if (weights[i] > 0)
-            return true;
-    return !weights || pc_fail(ctx, PAUCA_INVALID_DATA,
-                               "sample_weight is zero in every row: at least one weight must be "
-                               "above zero");
+    const double *weights = request->options.sample_weight = given;
+    int64_t positive = 0;
+    for (int64_t i = 0; weights && i < n && !positive; i++)
+        positive = weights[i] > 0;
+    if (by_rows && !pc_ranks_sum_count(ctx, &positive))
+        return false;
+    return !weights || positive ||
+           pc_fail(ctx, PAUCA_INVALID_DATA,
+                   "sample_weight is zero in every row: at least one weight must be "
+                   "above zero");
 }
 
 static bool check_start(pauca_context *ctx, const double *start, int64_t count)
@@ -102,10 +113,24 @@ bool pc_read_solver(pauca_context *ctx, const char *name, pc_solver *solver)
                    name);
 }
 
+/* IRLS works on every column at once, so it would bring them all to each rank. */
+static bool check_sharded_solver(const pc_request *request)
+{
+    pc_solver solver = request->solver;
+    bool by_rows = request->shards->by_rows;
+    if (solver != SOLVER_AUTO && solver != SOLVER_CD && !(solver == SOLVER_IRLS && by_rows))
+        return pc_fail(request->ctx, PAUCA_INVALID_OPTION,
+                       "solver '%s' does not support an X that is sharded by %s: use 'auto'",
+                       pc_solver_name(solver), by_rows ? "rows" : "columns");
+    return pc_require_cpu(request->ctx, "a sharded X");
+}
+
 static bool read_solver(pc_request *request)
 {
     pauca_context *ctx = request->ctx;
     if (!pc_read_solver(ctx, request->options.solver, &request->solver))
+        return false;
+    if (request->shards && !check_sharded_solver(request))
         return false;
     if (request->solver == SOLVER_LARS || request->solver == SOLVER_IRLS)
         return pc_require_cpu(ctx,
@@ -119,23 +144,65 @@ static bool read_solver(pc_request *request)
                            "solver 'fft-lifted'", "'fft' needs next to none, and is faster");
 }
 
+/* A bad value is a better message than that the copies differ. */
+static bool match_responses(const pc_request *request, int64_t responses)
+{
+    const double *y = request->y;
+    int64_t n = request->X.rows;
+    for (int64_t k = 0; k < n * responses; k++)
+        if (!isfinite(y[k]))
+            return pc_fail(request->ctx, PAUCA_INVALID_DATA, "y contains %s at index %" PRId64,
+                           isnan(y[k]) ? "NaN" : "infinity", k % n);
+    return MATCH(request->ctx, "y, as X is split by columns,", y, n * responses);
+}
+
+static bool match_request(const pc_request *request, int64_t responses)
+{
+    pauca_context *ctx = request->ctx;
+    const pauca_lasso_options *o = &request->options;
+    int64_t p = request->X.cols;
+    return MATCH(ctx, "the number of columns of y", &responses, 1) &&
+           (request->shards->by_rows || match_responses(request, responses)) &&
+           MATCH(ctx, "l1_ratio", &o->l1_ratio, 1) &&
+           MATCH(ctx, "fit_intercept", &o->fit_intercept, 1) &&
+           MATCH(ctx, "standardize", &o->standardize, 1) &&
+           MATCH(ctx, "positive", &o->positive, 1) && MATCH(ctx, "tol", &o->tol, 1) &&
+           MATCH(ctx, "max_iter", &o->max_iter, 1) && MATCH(ctx, "solver", &request->solver, 1) &&
+           MATCH(ctx, "penalty_factor", o->penalty_factor, p) &&
+           MATCH(ctx, "the start (warm_start, coef_init)", o->start, p * responses);
+}
+
 bool pc_read_request(pc_request *request, pauca_context *ctx, const pauca_matrix *X,
                      const double *y, int64_t responses, const pauca_lasso_options *options)
 {
+    static const double no_rows;
     pc_begin(ctx);
     *request = (pc_request){.ctx = ctx, .y = y, .X_name = "X", .y_name = "y"};
     pauca_lasso_options *o = &request->options;
     pauca_lasso_options_init(o);
-    if (!pc_read_matrix(ctx, X, &request->X) ||
+    if (!pc_shards_read(ctx, X, &request->X, &request->shards) ||
         !pc_read_sized(ctx, "options", options, o, sizeof *o))
         return false;
-    if (!y || responses < 1)
+    if (request->X.rows == 0)
+        request->y = &no_rows;
+    if (!request->y || responses < 1)
         return pc_fail(ctx, PAUCA_INVALID_OPTION, "y must hold at least one response");
     return pc_check_l1_ratio(ctx, o->l1_ratio) && pc_check_stopping(ctx, o->tol, o->max_iter) &&
-           read_solver(request) && check_weights(ctx, o->sample_weight, request->X.rows) &&
-           check_array(ctx, PAUCA_INVALID_OPTION, "penalty_factor", o->penalty_factor,
+           read_solver(request) && check_weights(request) &&
+           check_array(ctx, PAUCA_INVALID_OPTION, "penalty_factor", o->penalty_factor, 0,
                        request->X.cols, true) &&
-           check_start(ctx, o->start, request->X.cols * responses);
+           check_start(ctx, o->start, request->X.cols * responses) &&
+           (!request->shards || match_request(request, responses));
+}
+
+bool pc_match_call(pauca_context *ctx, const char *function)
+{
+    return MATCH(ctx, "the function that is called", function, (int64_t)strlen(function));
+}
+
+bool pc_end_request(pc_request *request)
+{
+    return pc_shards_leave(request->ctx, request->shards);
 }
 
 bool pc_read_grid(pauca_context *ctx, const pauca_grid *given, pauca_grid *grid)
@@ -150,7 +217,10 @@ bool pc_read_grid(pauca_context *ctx, const pauca_grid *given, pauca_grid *grid)
     if (!grid->alphas && !(grid->eps > 0 && grid->eps <= 1))
         return pc_fail(ctx, PAUCA_INVALID_OPTION, "eps must be above 0 and at most 1, but is %g",
                        grid->eps);
-    return check_array(ctx, PAUCA_INVALID_OPTION, "alphas", grid->alphas, grid->count, false);
+    return check_array(ctx, PAUCA_INVALID_OPTION, "alphas", grid->alphas, 0, grid->count, false) &&
+           MATCH(ctx, "the number of alphas", &grid->count, 1) &&
+           (grid->alphas ? MATCH(ctx, "alphas", grid->alphas, grid->count)
+                         : MATCH(ctx, "eps", &grid->eps, 1));
 }
 
 bool pc_check_outputs(pauca_context *ctx, const double *coef, const pauca_report *reports)

@@ -24,7 +24,8 @@ bool pc_read_solver(pauca_context *ctx, const char *name, pc_solver *solver);
 
 typedef struct {
     pauca_context *ctx;
-    pauca_matrix X;
+    pauca_matrix X; /* if it is sharded: this rank's part, with the columns of the whole */
+    struct pc_shards *shards; /* NULL unless it is */
     const double *y;
     pauca_lasso_options options;
     pc_solver solver;
@@ -34,6 +35,12 @@ typedef struct {
 /* Begins the call. y holds `responses` vectors. */
 bool pc_read_request(pc_request *request, pauca_context *ctx, const pauca_matrix *X,
                      const double *y, int64_t responses, const pauca_lasso_options *options);
+
+/* Checks that every rank is in the function of that name. */
+bool pc_match_call(pauca_context *ctx, const char *function);
+
+/* Ends it, after a failure too. Returns whether the call has succeeded, on every rank. */
+bool pc_end_request(pc_request *request);
 
 bool pc_read_grid(pauca_context *ctx, const pauca_grid *given, pauca_grid *grid);
 bool pc_check_non_negative(pauca_context *ctx, const char *name, double alpha);

@@ -39,8 +39,11 @@ static int64_t quota(const pc_engine *e)
     double sweep = pc_sweep_cost(&e->verifier.sweep, e->job->problem);
     double balanced =
         max_real(sqrt(sweep / (subset->pair_cost + 2)), sweep / (15 * subset->column_cost));
+    double n = (double)pc_all_rows(subset->design);
+    if (subset->design->part) /* each is sent to every rank, however many columns there are */
+        balanced = min_real(balanced, n / 8);
     double support = (double)e->frontier.count;
-    double room = 0.25 * ((double)subset->design->n - support);
+    double room = 0.25 * (n - support);
     double growth = max_real(0.35 * support, e->fruitful ? min_real(1.2 * support, room) : 0);
     return (int64_t)max_real(max_real(1.2 * balanced, 32), growth);
 }
@@ -71,12 +74,20 @@ void pc_review_round(pc_engine *e, bool missed)
     e->caution = min_real(max_real(e->caution, 0.05), 2);
 }
 
+/* Split by columns, it would bring all of X to every rank. */
+static bool full_gram_fits(const pc_problem *problem)
+{
+    const pc_design *design = &problem->design;
+    return problem->eligible <= pc_all_rows(design) && !design->part &&
+           pc_gram_fits(design, problem->eligible);
+}
+
 bool pc_full_gram_pays(const pc_problem *problem, double sweeps)
 {
     const pc_design *design = &problem->design;
     pc_solver solver = problem->request->solver;
     double p = (double)problem->eligible;
-    return problem->eligible <= design->n && (solver == SOLVER_AUTO || solver == SOLVER_LARS) &&
+    return full_gram_fits(problem) && (solver == SOLVER_AUTO || solver == SOLVER_LARS) &&
            (0.5 * design->storage->pair_cost(design) + 2) * p * p < sweeps * pc_design_cost(design);
 }
 
@@ -89,7 +100,7 @@ static bool wants_every_column(const pc_engine *e)
     if (problem->request->solver == SOLVER_IRLS || (next_l1 == 0 && !e->set.positive) ||
         4 * e->set.gram.count > 3 * problem->eligible)
         return true;
-    if (problem->eligible > design->n || e->scored_l1 < 0)
+    if (!full_gram_fits(problem) || e->scored_l1 < 0)
         return false;
     int64_t wanted = 0;
     for (int64_t j = 0; j < design->p; j++)
@@ -99,7 +110,9 @@ static bool wants_every_column(const pc_engine *e)
     /* Scores foretell the end of a path only once the strong effects have been fitted. */
     if (most && left >= 10 && e->scored_l1 < 0.1 * penalty_at(e, 0).l1)
         return true;
-    double gathers = !design->X->is_sparse && design->X->dense.row_major ? 2.5 : 1;
+    /* Ranks may differ in their order, but not in their plans. */
+    bool row_major = design->by_rows || design->X->dense.row_major;
+    double gathers = !design->X->is_sparse && row_major ? 2.5 : 1;
     return pc_full_gram_pays(problem, 0.5 * left + gathers * (most ? 5 : 1.5));
 }
 
@@ -136,7 +149,7 @@ static bool open_distant(pc_engine *e)
     if (crowded && !consider_shadow(e, 2 + (int64_t)halvings))
         return false;
     /* The fuller the model, the more its columns change with the penalty. */
-    double fall = 4 * e->frontier.count > e->job->problem->design.n ? 0.65 : 0.5;
+    double fall = 4 * e->frontier.count > pc_all_rows(&e->job->problem->design) ? 0.65 : 0.5;
     if (e->stages >= 12) /* by now the penalty hardly changes the fit */
         fall = 0.1;
     if (e->stages >= 4 && target.l1 == 0) /* slight penalties are harder than none */

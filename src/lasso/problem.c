@@ -5,7 +5,7 @@
 /* 1 / the root mean square of the column before scaling. */
 static double inverse_size(const pc_design *design, int64_t j)
 {
-    return design->scale[j] * sqrt((double)design->n);
+    return design->scale[j] * sqrt((double)pc_all_rows(design));
 }
 
 /* The coefficient that the penalty sees, for b_j = 1 and y of unit size. */
@@ -39,19 +39,36 @@ bool pc_response_read(pc_response *response, const pc_problem *problem, const do
                       const char *name)
 {
     const pc_design *design = &problem->design;
-    pc_measure measure;
+    pc_measure of_y;
     if (!NEW(design->ctx, response->y, design->step) ||
         !NEW(design->ctx, response->correlations, design->p))
         return false;
     COPY(response->y, y, design->n);
     response->y[design->n] = 0;
-    if (!pc_design_normalise(design, response->y, name, -1, &measure))
+    if (!pc_design_normalise(design, response->y, name, -1, &of_y))
         return false;
     pc_design_recentre(design, response->y);
-    response->centre = measure.centre;
-    response->squared_norm = measure.scale > 0;
-    response->unit = measure.scale > 0 ? 1 / (measure.scale * sqrt((double)design->n)) : 1;
+    response->centre = of_y.centre;
+    response->squared_norm = of_y.scale > 0;
+    response->unit = of_y.scale > 0 ? 1 / (of_y.scale * sqrt((double)pc_all_rows(design))) : 1;
     return true;
+}
+
+static bool wants_shadow(const pc_problem *problem)
+{
+    return !problem->shadow && problem->request->solver < SOLVER_ISTA &&
+           problem->design.ctx->device == PAUCA_CPU && pc_shadow_suits(&problem->design);
+}
+
+/* A wide file gets its shadow on the way, which saves reading it again. */
+static bool measure(pc_problem *problem, pc_response *first)
+{
+    pc_design *design = &problem->design;
+    if (!design->X->budget.tight || design->p < pc_all_rows(design) || !wants_shadow(problem))
+        return pc_design_measure(design, first->y, first->correlations);
+    problem->shadow = &problem->own_shadow;
+    return pc_shadow_reserve(&problem->own_shadow, design) &&
+           pc_design_measure_into(design, first->y, first->correlations, &problem->own_shadow);
 }
 
 bool pc_problem_init(pc_problem *problem, const pc_request *request, const pc_source *X,
@@ -62,8 +79,7 @@ bool pc_problem_init(pc_problem *problem, const pc_request *request, const pc_so
     bool ok = pc_design_init(&problem->design, request->ctx, X, weights,
                              request->options.fit_intercept) &&
               pc_response_read(first, problem, request->y, request->y_name) &&
-              pc_design_measure(&problem->design, first->y, first->correlations) &&
-              set_entries(problem);
+              measure(problem, first) && set_entries(problem);
     pc_charge(request->ctx, PHASE_SETUP, since);
     return ok;
 }
@@ -77,8 +93,7 @@ void pc_problem_free(pc_problem *problem)
 
 bool pc_problem_add_shadow(pc_problem *problem)
 {
-    if (problem->shadow || problem->request->solver >= SOLVER_ISTA ||
-        problem->design.ctx->device != PAUCA_CPU || !pc_shadow_suits(&problem->design))
+    if (!wants_shadow(problem))
         return true;
     problem->shadow = &problem->own_shadow;
     return pc_shadow_build(&problem->own_shadow, &problem->design);

@@ -37,7 +37,7 @@ static costs estimate(const pc_working_set *set, pc_outlook outlook)
         support += set->b[k] != 0;
     bool complete = pc_set_is_complete(set);
     double k = min_real(support + (complete && support > 0 ? 0.1 : 0.4) * (m - support),
-                        set->ridge > 0 ? m : (double)design->n);
+                        set->ridge > 0 ? m : (double)pc_all_rows(design));
     double horizon = min_real((double)outlook.solves_left, complete ? 100 : 8);
     /* A set that may still grow will go on costing a share of its set-up at every solve. */
     double growth = complete ? 0 : 0.1;
@@ -45,10 +45,12 @@ static costs estimate(const pc_working_set *set, pc_outlook outlook)
     double whole_gram = (0.5 * set->subset.pair_cost + ENTRY_COST) * squared(m);
     double gram = whole_gram * ((1 - squared((double)set->gram.count / m)) / horizon + growth);
     /* Memory past a tenth of a wide X's is spent only where descent is far slower. */
-    if (design->p > 2 * design->n &&
-        12 * squared(m) > max_real(48e6, pc_matrix_cost(&set->problem->request->X) * 5))
+    double size =
+        design->X->shards ? pc_design_cost(design) : pc_matrix_cost(&set->problem->request->X);
+    if (design->p > 2 * pc_all_rows(design) && 12 * squared(m) > max_real(48e6, size * 5))
         gram *= 3;
-    if (m > MOST_GRAM_SLOTS || set->problem->request->solver == SOLVER_CD)
+    if (m > MOST_GRAM_SLOTS || !pc_gram_fits(design, set->count) ||
+        set->problem->request->solver == SOLVER_CD)
         gram = INFINITY;
     double factored = set->factor_ridge == set->ridge ? min_real((double)set->factor.count, k) : 0;
     double factor = set->ridge > 0
@@ -56,8 +58,8 @@ static costs estimate(const pc_working_set *set, pc_outlook outlook)
                         : (factor_cost(k) - factor_cost(factored)) / horizon + 0.2 * factor_cost(k);
 
     costs c = {{0, gram, gram + factor},
-               {set->subset.column_cost * (k + 0.1 * m), k * (0.1 * m + 15),
-                0.5 * k * k + 0.3 * m * min_real(k, m - k) + 100 * m}};
+               {(set->subset.column_cost + set->subset.wait_cost) * (k + 0.1 * m),
+                k * (0.1 * m + 15), 0.5 * k * k + 0.3 * m * min_real(k, m - k) + 100 * m}};
     return c;
 }
 
@@ -65,7 +67,7 @@ static costs estimate(const pc_working_set *set, pc_outlook outlook)
 static double expected_passes(const pc_restricted *history, const pc_working_set *set,
                               double digits)
 {
-    double crowding = min_real((double)set->count / (double)set->problem->design.n, 1);
+    double crowding = min_real((double)set->count / (double)pc_all_rows(&set->problem->design), 1);
     return digits *
            (history->passes_per_digit > 0 ? history->passes_per_digit : 1.3 + 5 * crowding);
 }

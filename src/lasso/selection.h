@@ -5,11 +5,13 @@
 #include "core/ranking.h"
 #include "lasso/working_set.h"
 
-/* Columns whose coefficients are zero. Starts as zeros. */
+/* Columns whose coefficients are zero. Starts as zeros. Split by columns, they are this rank's
+ * until pc_keep_best has chosen among those of all. */
 typedef struct {
+    const pc_design *design;
     int64_t count;
     pc_ranked *ranked;
-    pc_buffer memory, kept;
+    pc_buffer memory, kept, high;
 } pc_candidates;
 
 /* Scores taken at the penalty l1, carried on by `ahead` times their change since `earlier`. */
@@ -28,8 +30,9 @@ int64_t pc_count_above(const pc_candidates *candidates, double score);
 /* Keeps the best `count`, and returns the lowest of their scores, or 0 if none had to go. */
 double pc_keep_best(pc_candidates *candidates, int64_t count);
 
-/* Adds the candidates that the set lacks, and returns their number in *added. */
-bool pc_admit(pc_working_set *set, const pc_candidates *candidates, int64_t *added);
+/* Adds the candidates that the set lacks, and returns their number in *added. It spends the list.
+ */
+bool pc_admit(pc_working_set *set, pc_candidates *candidates, int64_t *added);
 
 /* Adds every column that may enter, or only the unpenalised ones. */
 bool pc_admit_all(pc_working_set *set, bool unpenalised_only);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "core/ranks.h"
 #include "core/threads.h"
 
 static double level_of(double g, double entry, bool positive)
@@ -30,10 +31,11 @@ void pc_sweep_rescore(pc_sweep *sweep, const pc_working_set *set, int64_t column
 bool pc_sweep_init(pc_sweep *sweep, const pc_working_set *set)
 {
     const pc_problem *problem = set->problem;
-    int64_t p = problem->design.p;
-    if (!NEW(set->ctx, sweep->scores, p) || !NEW(set->ctx, sweep->doubtful, p))
+    pc_range own = pc_own_columns(&problem->design);
+    if (!NEW(set->ctx, sweep->scores, problem->design.p) ||
+        !NEW(set->ctx, sweep->doubtful, own.end - own.first))
         return false;
-    for (int64_t j = 0; j < p; j++)
+    for (int64_t j = own.first; j < own.end; j++)
         sweep->scores[j] =
             level_of(set->response->correlations[j], problem->entry[j], set->positive);
     return true;
@@ -45,6 +47,7 @@ void pc_sweep_free(pc_sweep *sweep)
     free(sweep->doubtful);
     free(sweep->rounded.memory.data);
     free(sweep->findings.data);
+    free(sweep->sums.data);
     pc_probe_free(&sweep->probe);
 }
 
@@ -55,7 +58,7 @@ static const pc_shadow *shadow_for(const pc_sweep *sweep, const pc_problem *prob
 
 double pc_sweep_cost(const pc_sweep *sweep, const pc_problem *problem)
 {
-    return shadow_for(sweep, problem) ? pc_shadow_cost(&problem->design)
+    return shadow_for(sweep, problem) ? pc_shadow_cost(problem->shadow, &problem->design)
                                       : pc_design_cost(&problem->design);
 }
 
@@ -68,10 +71,12 @@ typedef struct {
 typedef struct {
     pc_sweep *sweep;
     const pc_working_set *set;
+    const pc_design *part;
     const pc_shadow *shadow;
     const double *l1;
     int64_t count, block;
     finding *findings;
+    double *sums; /* split by rows: the estimates of every column, and with a shadow their errors */
 } sweep_job;
 
 /* The common case, a column far from entering, takes no branch here. */
@@ -86,88 +91,172 @@ static void weigh(int64_t count, const double *g, const double *errors, const do
     }
 }
 
-static void sweep_block(void *arg, int64_t task, void *scratch)
+/* Products with a block of columns, for each residual in turn, `step` apart. */
+typedef struct {
+    int64_t first, count;
+    double *g, *errors;
+    int64_t step, error_step; /* the second is 0 where every error is */
+} estimates;
+
+/* The scratch space holds g and the errors, and then one more row. */
+static estimates block_in(const sweep_job *job, int64_t task, double *scratch)
 {
-    const sweep_job *job = arg;
+    int64_t block = job->block;
+    return (estimates){task * block, min_int(block, job->part->p - task * block),
+                       scratch,      scratch + MOST_PROBES * block,
+                       block,        job->shadow ? block : 0};
+}
+
+static void estimate(const sweep_job *job, const estimates *e)
+{
+    const pc_sweep *sweep = job->sweep;
+    int64_t covered = job->shadow ? min_int(max_int(job->shadow->cols - e->first, 0), e->count) : 0;
+    for (int64_t j = 0; j < covered; j += PANEL_COLS)
+        for (int64_t t = 0; t < job->count; t++)
+            pc_shadow_estimate(job->shadow, job->part, e->first + j, &sweep->rounded, t,
+                               e->g + t * e->step + j, e->errors + t * e->step + j);
+    if (covered == e->count)
+        return;
+    pc_design_correlate(job->part, e->first + covered, e->count - covered, &sweep->probe,
+                        e->g + covered, e->step);
+    for (int64_t t = 0; t < (job->shadow ? job->count : 1); t++)
+        CLEAR(e->errors + t * e->step + covered, e->count - covered);
+}
+
+static finding judge_block(const sweep_job *job, const estimates *e, double *reach)
+{
     pc_sweep *sweep = job->sweep;
     const pc_working_set *set = job->set;
-    const pc_design *design = &set->problem->design;
-    int64_t block = job->block;
-    int64_t first = task * block;
-    int64_t count = min_int(block, design->p - first);
+    int64_t first = job->part->X->first_col + e->first;
     const double *entry = set->problem->entry + first;
-    double *g = scratch;
-    double *errors = g + MOST_PROBES * block;
-    double *reach = errors + MOST_PROBES * block;
-    int64_t error_step = job->shadow ? block : 0;
-
-    if (job->shadow) {
-        for (int64_t j = 0; j < count; j += PANEL_COLS)
-            for (int64_t t = 0; t < job->count; t++)
-                pc_shadow_estimate(job->shadow, design, first + j, &sweep->rounded, t,
-                                   g + t * block + j, errors + t * block + j);
-    } else {
-        pc_design_correlate(design, first, count, &sweep->probe, g, block);
-        CLEAR(errors, count);
-    }
-    CLEAR(reach, count);
+    double last_l1 = job->l1[job->count - 1];
+    CLEAR(reach, e->count);
     for (int64_t t = 0; t < job->count; t++)
-        weigh(count, g + t * block, errors + t * error_step, entry, set->positive,
-              job->l1[job->count - 1] > 0 ? discount(job->l1, t, job->count) : 1,
-              sweep->scores + first, reach);
+        weigh(e->count, e->g + t * e->step, e->errors + t * e->error_step, entry, set->positive,
+              last_l1 > 0 ? discount(job->l1, t, job->count) : 1, sweep->scores + first, reach);
 
     finding found = {0};
-    double last_l1 = job->l1[job->count - 1];
-    for (int64_t j = 0; j < count; j++) {
+    for (int64_t j = 0, count = e->count; j < count; j++) {
         if (reach[j] <= last_l1 || set->slot_of[first + j] >= 0)
             continue;
-        sweep->doubtful[first + found.doubtful_count++] = first + j;
-        found.blurred_count += errors[(job->count - 1) * error_step + j] * entry[j] > 2 * last_l1;
-        pc_sweep_rescore(sweep, set, first + j, g + j, block, job->l1, job->count);
+        sweep->doubtful[e->first + found.doubtful_count++] = e->first + j;
+        found.blurred_count +=
+            e->errors[(job->count - 1) * e->error_step + j] * entry[j] > 2 * last_l1;
+        pc_sweep_rescore(sweep, set, first + j, e->g + j, e->step, job->l1, job->count);
         for (int64_t t = 0; t < job->count; t++) {
-            double level = level_of(g[t * block + j], entry[j], set->positive);
-            double error = errors[t * error_step + j] * entry[j];
+            double level = level_of(e->g[t * e->step + j], entry[j], set->positive);
+            double error = e->errors[t * e->error_step + j] * entry[j];
             found.at_least[t] = max_real(found.at_least[t], level - error);
             found.at_most[t] = max_real(found.at_most[t], level + error);
         }
     }
-    job->findings[task] = found;
+    return found;
+}
+
+static int64_t summed_rows(const sweep_job *job)
+{
+    return job->shadow ? 2 * job->count : job->count;
+}
+
+/* Copies a block's estimates to the job's sums, or back. */
+static void move_sums(const sweep_job *job, const estimates *e, bool store)
+{
+    for (int64_t row = 0; row < summed_rows(job); row++) {
+        double *own =
+            row < job->count ? e->g + row * e->step : e->errors + (row - job->count) * e->step;
+        double *shared = job->sums + row * job->part->p + e->first;
+        COPY(store ? shared : own, store ? own : shared, e->count);
+    }
+}
+
+static void estimate_block(void *arg, int64_t task, void *scratch)
+{
+    estimates e = block_in(arg, task, scratch);
+    estimate(arg, &e);
+    move_sums(arg, &e, true);
+}
+
+static void sweep_block(void *arg, int64_t task, void *scratch)
+{
+    const sweep_job *job = arg;
+    estimates e = block_in(job, task, scratch);
+    if (job->sums) {
+        CLEAR(e.errors, e.count);
+        move_sums(job, &e, false);
+    } else {
+        estimate(job, &e);
+    }
+    job->findings[task] = judge_block(job, &e, e.errors + MOST_PROBES * job->block);
+}
+
+static bool for_each_block(sweep_job *job, pc_task task)
+{
+    return pc_parallel_for(job->set->ctx, divide_up(job->part->p, job->block),
+                           pc_sweep_cost(job->sweep, job->set->problem),
+                           (size_t)((2 * MOST_PROBES + 1) * job->block) * sizeof(double), task,
+                           job);
+}
+
+/* The bounds on the errors of the ranks' estimates add up to a bound on that of their sum. */
+static bool sum_over_rows(sweep_job *job)
+{
+    int64_t length = summed_rows(job) * job->part->p;
+    job->sums = pc_reserve(job->set->ctx, &job->sweep->sums, length, sizeof *job->sums);
+    return job->sums && for_each_block(job, estimate_block) &&
+           pc_sum_over_rows(job->part, job->sums, length);
+}
+
+static finding merged(const finding *findings, int64_t count)
+{
+    finding all = {0};
+    for (int64_t k = 0; k < count; k++) {
+        all.doubtful_count += findings[k].doubtful_count;
+        all.blurred_count += findings[k].blurred_count;
+        for (int64_t t = 0; t < MOST_PROBES; t++) {
+            all.at_least[t] = max_real(all.at_least[t], findings[k].at_least[t]);
+            all.at_most[t] = max_real(all.at_most[t], findings[k].at_most[t]);
+        }
+    }
+    return all;
 }
 
 bool pc_sweep_run(pc_sweep *sweep, const pc_working_set *set, const double *R, const double *l1,
                   int64_t count)
 {
+    pauca_context *ctx = set->ctx;
     const pc_design *design = &set->problem->design;
+    const pc_design *part = pc_own_part(design);
     sweep_job job = {
-        sweep, set, shadow_for(sweep, set->problem), l1, count, pc_design_block(design), NULL};
+        sweep, set, part, shadow_for(sweep, set->problem), l1, count, pc_design_block(part),
+        NULL,  NULL};
     if (job.shadow)
         job.block = round_up(job.block, PANEL_COLS);
-    int64_t blocks = divide_up(design->p, job.block);
-    job.findings = pc_reserve(set->ctx, &sweep->findings, blocks, sizeof *job.findings);
-    if (!job.findings || !pc_probe_set(design, &sweep->probe, R, count) ||
-        (job.shadow && !pc_shadow_round(design, &sweep->probe, &sweep->rounded)) ||
-        !pc_parallel_for(set->ctx, blocks, pc_sweep_cost(sweep, set->problem),
-                         (size_t)((2 * MOST_PROBES + 1) * job.block) * sizeof(double), sweep_block,
-                         &job))
+    int64_t blocks = divide_up(part->p, job.block);
+    job.findings =
+        pc_reserve(ctx, &sweep->findings, blocks + ctx->ranks.link.count, sizeof *job.findings);
+    if (!job.findings || !pc_probe_set(part, &sweep->probe, R, count) ||
+        (job.shadow && !pc_shadow_round(part, &sweep->probe, &sweep->rounded)) ||
+        (design->by_rows && !sum_over_rows(&job)) || !for_each_block(&job, sweep_block))
         return false;
 
-    int64_t blurred = 0;
     sweep->doubtful_count = 0;
-    CLEAR(sweep->at_least, count);
-    CLEAR(sweep->at_most, count);
     for (int64_t k = 0; k < blocks; k++) {
-        const finding *found = &job.findings[k];
         memmove(sweep->doubtful + sweep->doubtful_count, sweep->doubtful + k * job.block,
-                (size_t)found->doubtful_count * sizeof *sweep->doubtful);
-        sweep->doubtful_count += found->doubtful_count;
-        blurred += found->blurred_count;
-        for (int64_t t = 0; t < count; t++) {
-            sweep->at_least[t] = max_real(sweep->at_least[t], found->at_least[t]);
-            sweep->at_most[t] = max_real(sweep->at_most[t], found->at_most[t]);
-        }
+                (size_t)job.findings[k].doubtful_count * sizeof *sweep->doubtful);
+        sweep->doubtful_count += job.findings[k].doubtful_count;
     }
+    finding all = merged(job.findings, blocks);
+    if (design->part) {
+        job.findings[ctx->ranks.link.rank] = all;
+        if (!pc_ranks_gather_each(ctx, job.findings, sizeof all))
+            return false;
+        all = merged(job.findings, ctx->ranks.link.count);
+    }
+    sweep->all_doubtful = all.doubtful_count;
+    COPY(sweep->at_least, all.at_least, count);
+    COPY(sweep->at_most, all.at_most, count);
     /* Where the errors dwarf the penalty, the scores are noise too, and it will only get worse. */
-    if (blurred <= design->p / 16)
+    if (all.blurred_count <= design->p / 16)
         return true;
     sweep->shadow_too_coarse = true;
     return pc_sweep_run(sweep, set, R, l1, count);

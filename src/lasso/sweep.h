@@ -4,13 +4,15 @@
 
 #include "lasso/working_set.h"
 
-/* A column's level is the penalty's l1 below which it would enter. */
+/* A column's level is the penalty's l1 below which it would enter. Split by columns, a rank scores
+ * and lists only its own. */
 typedef struct {
     /* Each column's level at the last residual, or more if it should enter at another. */
     double *scores;
-    /* The columns outside the set that may have to enter at some residual. */
+    /* The columns outside the set that may have to enter at some residual, as columns of
+     * pc_own_part; and their number on all ranks. */
     int64_t *doubtful;
-    int64_t doubtful_count;
+    int64_t doubtful_count, all_doubtful;
     /* For each residual, bounds on the highest level outside the set, if above that residual's l1.
      */
     double at_least[MOST_PROBES], at_most[MOST_PROBES];
@@ -18,7 +20,7 @@ typedef struct {
     bool shadow_too_coarse;
     pc_probe probe;
     pc_rounded_probe rounded;
-    pc_buffer findings;
+    pc_buffer findings, sums;
 } pc_sweep;
 
 /* Starts with the scores at b = 0. Free it after a failure too. */

@@ -2,13 +2,25 @@
 
 #include <math.h>
 
+#include "core/ranks.h"
+
 /* A column that is surely this far past its penalty must enter; no exact value is needed. */
 static const double CLEARLY_PAST = 1 + 1e-4;
 
+/* The cache fetches ahead by the scores. */
+static void advise_cache(const pc_verifier *verifier, pc_working_set *set)
+{
+    set->cache.scores = verifier->sweep.scores + pc_own_columns(&set->problem->design).first;
+}
+
 bool pc_verifier_init(pc_verifier *verifier, pc_working_set *set)
 {
-    verifier->doubtful = (pc_subset){.design = &set->problem->design, .cache = &set->cache};
-    return pc_sweep_init(&verifier->sweep, set);
+    verifier->doubtful =
+        (pc_subset){.design = pc_own_part(&set->problem->design), .cache = &set->cache};
+    if (!pc_sweep_init(&verifier->sweep, set))
+        return false;
+    advise_cache(verifier, set);
+    return true;
 }
 
 void pc_verifier_free(pc_verifier *verifier)
@@ -22,6 +34,12 @@ void pc_verifier_free(pc_verifier *verifier)
     free(verifier->terms.data);
 }
 
+/* In the whole matrix. */
+static int64_t column_of(const pc_subset *subset, int64_t k)
+{
+    return subset->design->X->first_col + subset->columns[k];
+}
+
 /* g[k * step] belongs to columns[k]. A NULL b stands for zeros. Returns the number written, which
  * leaves out the terms that add nothing. */
 static int64_t write_terms(const pc_working_set *set, pc_penalty penalty, const pc_subset *subset,
@@ -29,7 +47,7 @@ static int64_t write_terms(const pc_working_set *set, pc_penalty penalty, const 
 {
     int64_t count = 0;
     for (int64_t k = 0; k < subset->count; k++) {
-        int64_t j = subset->columns[k];
+        int64_t j = column_of(subset, k);
         double value = b ? b[k] : 0;
         if (value != 0 || fabs(g[k * step]) * set->problem->entry[j] > penalty.l1)
             terms[count++] =
@@ -58,7 +76,7 @@ static bool certify_by_gram(pc_verifier *verifier, pc_working_set *set, pc_trial
     }
     int64_t count = write_terms(set, trial->penalty, &set->subset, set->b, face.state, 1, terms);
     pc_certificate certificate = pc_certify(terms, count, 1, max_real(squared_residual, 0),
-                                            set->problem->design.n, set->positive);
+                                            pc_all_rows(&set->problem->design), set->positive);
     double rounding = certificate.floor * (1 + b_norm);
     certificate.gap += rounding;
     trial->whole = trial->inside = certificate;
@@ -76,7 +94,7 @@ static const double *correlate(pc_verifier *verifier, const pc_working_set *set,
                                                   verifier->residuals.R, count, g))
         return NULL;
     for (int64_t k = 0; k < subset->count; k++)
-        pc_sweep_rescore(&verifier->sweep, set, subset->columns[k], g + k * count, 1, l1, count);
+        pc_sweep_rescore(&verifier->sweep, set, column_of(subset, k), g + k * count, 1, l1, count);
     return g;
 }
 
@@ -102,13 +120,39 @@ static bool sweep_outside(pc_verifier *verifier, pc_working_set *set, const pc_t
     const double *R = verifier->residuals.R;
     if (!pc_sweep_run(sweep, set, R, l1, count))
         return false;
+    advise_cache(verifier, set);
     *exact = needs_exact(sweep, set, trials, count);
     if (*exact && set->problem->shadow && !sweep->shadow_too_coarse &&
-        sweep->doubtful_count > design->p / 3) {
+        sweep->all_doubtful > design->p / 3) {
         sweep->shadow_too_coarse = true;
         if (!pc_sweep_run(sweep, set, R, l1, count))
             return false;
     }
+    return true;
+}
+
+/* From the exact correlations of the set and of the doubtful columns, `step` apart. */
+static bool certify(pc_verifier *verifier, pc_working_set *set, pc_trial *trial, const double *r,
+                    const double *inside, const double *outside, int64_t step, double overshoot)
+{
+    const pc_design *design = &set->problem->design;
+    const pc_subset *doubtful = &verifier->doubtful;
+    pc_term *terms =
+        pc_reserve(set->ctx, &verifier->terms, set->count + doubtful->count, sizeof *terms);
+    if (!terms)
+        return false;
+    double squared_residual = pc_squared_norm(design, r);
+    pc_set_load(set, &trial->point);
+    int64_t own = write_terms(set, trial->penalty, &set->subset, set->b, inside, step, terms);
+    int64_t others = write_terms(set, trial->penalty, doubtful, NULL, outside, step, terms + own);
+    if (design->part && !pc_ranks_collect(set->ctx, &verifier->terms, own, &others, sizeof *terms))
+        return false;
+    terms = verifier->terms.data;
+    int64_t n = pc_all_rows(design);
+    trial->whole = trial->inside = pc_certify(terms, own, 1, squared_residual, n, set->positive);
+    if (others > 0 || overshoot > 1)
+        trial->whole =
+            pc_certify(terms, own + others, overshoot, squared_residual, n, set->positive);
     return true;
 }
 
@@ -150,28 +194,19 @@ bool pc_verify(pc_verifier *verifier, pc_working_set *set, pc_trial *trials, int
         correlate(verifier, set, &set->subset, l1, count, &verifier->correlations);
     const double *outside =
         correlate(verifier, set, doubtful, l1, count, &verifier->doubtful_correlations);
-    pc_term *terms = pc_reserve(ctx, &verifier->terms, set->count + doubtful->count, sizeof *terms);
-    if (!inside || !outside || !terms)
+    if (!inside || !outside)
         return false;
     for (int64_t t = 0; t < count; t++) {
-        pc_trial *trial = &trials[t];
-        const double *r = verifier->residuals.R + t * design->step;
-        double squared_residual = pc_dot(design->n, r, r);
-        pc_set_load(set, &trial->point);
-        int64_t own =
-            write_terms(set, trial->penalty, &set->subset, set->b, inside + t, count, terms);
-        int64_t others =
-            write_terms(set, trial->penalty, doubtful, NULL, outside + t, count, terms + own);
         double overshoot = !exact && sweep->at_most[t] > l1[t] ? sweep->at_most[t] / l1[t] : 1;
-        trial->whole = trial->inside =
-            pc_certify(terms, own, 1, squared_residual, design->n, set->positive);
-        if (others > 0 || overshoot > 1)
-            trial->whole = pc_certify(terms, own + others, overshoot, squared_residual, design->n,
-                                      set->positive);
+        if (!certify(verifier, set, &trials[t], verifier->residuals.R + t * design->step,
+                     inside + t, outside + t, count, overshoot))
+            return false;
     }
-    verifier->violators = 0;
+    const double *scores = sweep->scores + pc_own_columns(design).first;
+    int64_t violators = 0;
     for (int64_t k = 0; !complete && k < sweep->doubtful_count; k++)
-        verifier->violators += sweep->scores[sweep->doubtful[k]] > (1 + 1e-9) * l1[count - 1];
+        violators += scores[sweep->doubtful[k]] > (1 + 1e-9) * l1[count - 1];
+    verifier->violators = pc_total_over_columns(design, violators);
     pc_charge(ctx, PHASE_CERTIFY, since);
     return true;
 }

@@ -153,5 +153,5 @@ double pc_set_floor(const pc_working_set *set)
     double b_norm = 0;
     for (int64_t k = 0; k < set->count; k++)
         b_norm += fabs(set->b[k]);
-    return pc_rounding_floor(set->problem->design.n, b_norm);
+    return pc_rounding_floor(pc_all_rows(&set->problem->design), b_norm);
 }

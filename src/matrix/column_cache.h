@@ -1,4 +1,5 @@
-/* Contiguous copies of the columns of a row-major X that a solver keeps returning to. */
+/* Contiguous copies of the columns that a solver keeps returning to, where X is row-major or is
+ * larger than memory. */
 #ifndef PAUCA_MATRIX_COLUMN_CACHE_H
 #define PAUCA_MATRIX_COLUMN_CACHE_H
 
@@ -7,6 +8,7 @@
 /* Starts as zeros. */
 typedef struct {
     bool generous; /* set by a solver that has memory to spare, having no large Gram matrix */
+    const double *scores; /* NULL, or by column: the higher, the likelier to be wanted soon */
     int64_t usual_capacity, capacity, used, column_bytes;
     int64_t fetches;
     char *values;
@@ -15,6 +17,7 @@ typedef struct {
     int64_t *last_fetch;
     int64_t *missing;
     void **targets;
+    pc_buffer ranking;
 } pc_column_cache;
 
 /* Copies in as many of the columns as fit, in place of ones not fetched lately. */

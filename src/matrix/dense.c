@@ -22,6 +22,7 @@ static void read_column(const pc_design *design, int64_t j, double *x)
     const pc_block *X = &design->X->dense;
     for (int64_t i = 0; i < design->n; i++)
         x[i] = pc_element(X->type, pc_dense_at(X, i, j), 0);
+    pc_tally_reads(design, design->n, 1);
 }
 
 static void correlate_range(const pc_design *design, int64_t first, int64_t count,
@@ -93,8 +94,20 @@ static void gather_range(const pc_design *design, const pc_gather *what, int64_t
         gather_rows(1, design, what, begin, end);
 }
 
+/* A file is read by pages, so a column of a row-major one brings its neighbours. */
+static void tally_gather(const pc_design *design, const pc_gather *what)
+{
+    const pc_block *X = &design->X->dense;
+    int64_t width = X->row_major ? pc_page_columns(X) : 1;
+    int64_t pages = 0;
+    for (int64_t c = 0; c < what->count; c++)
+        pages += c == 0 || (what->columns[c] ^ what->columns[c - 1]) >= width;
+    pc_tally_reads(design, what->row_count, min_int(pages * width, X->cols));
+}
+
 void pc_dense_gather(const pc_design *design, const pc_gather *what)
 {
+    tally_gather(design, what);
     if (design->X->is_operator)
         pc_operator_gather(design, what);
     else
@@ -121,6 +134,7 @@ bool pc_dense_gather_parallel(const pc_design *design, const pc_gather *what)
         pc_operator_gather(design, what);
         return pc_alive(design->ctx);
     }
+    tally_gather(design, what);
     gather_job job = {design, what, round_up(divide_up(what->row_count, 16), GATHER_TASK_ROWS)};
     return what->count == 0 ||
            pc_parallel_for(design->ctx, divide_up(what->row_count, job.height),

@@ -15,6 +15,12 @@ static inline pc_block pc_dense_columns(const pc_block *X, int64_t first, int64_
     return (pc_block){X->type, X->row_major, pc_dense_at(X, 0, first), X->rows, count, X->stride};
 }
 
+/* How many columns of a row-major X share a page: a power of 2. */
+static inline int64_t pc_page_columns(const pc_block *X)
+{
+    return 4096 / pc_type_size(X->type);
+}
+
 /* Of a column-major X, or of the identity that may follow it. */
 static inline const void *pc_stored_column(const pc_source *X, int64_t j)
 {
@@ -33,6 +39,10 @@ typedef struct {
 
 void pc_dense_gather(const pc_design *design, const pc_gather *what);
 bool pc_dense_gather_parallel(const pc_design *design, const pc_gather *what);
+
+/* The same for whole columns, from the cache where it has them. It overwrites the two lists. */
+bool pc_cache_copy(pc_column_cache *cache, const pc_design *design, int64_t count, int64_t *columns,
+                   void **to);
 
 double pc_dense_pair_cost(const pc_design *design);
 bool pc_dense_select(pc_subset *subset);

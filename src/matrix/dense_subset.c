@@ -18,7 +18,14 @@ static const void *resident(const pc_subset *subset, int64_t j)
     const pc_block *X = &subset->design->X->dense;
     if (subset->design->rows)
         return NULL;
-    return X->row_major ? pc_cache_find(subset->cache, j) : pc_stored_column(subset->design->X, j);
+    const void *copy = pc_cache_find(subset->cache, j);
+    return copy || X->row_major ? copy : pc_stored_column(subset->design->X, j);
+}
+
+static bool is_read_in_place(const pc_subset *subset, int64_t j)
+{
+    return !subset->design->rows && !subset->design->X->dense.row_major &&
+           !pc_cache_find(subset->cache, j);
 }
 
 static void *reserve(pc_subset *subset, int which, int64_t count, size_t size)
@@ -33,7 +40,7 @@ bool pc_dense_select(pc_subset *subset)
     subset->column_cost = 0.3 * n + 25;
     subset->pair_cost = design->storage->pair_cost(design);
     subset->panel_first = -1;
-    if (!design->X->dense.row_major && !design->rows)
+    if (!design->X->dense.row_major && !design->rows && !design->X->budget.tight)
         return true;
     if (subset->cache && !pc_cache_fetch(subset->cache, design, subset->columns, subset->count))
         return false;
@@ -51,6 +58,7 @@ static pc_column column_at(pc_subset *subset, int64_t k)
     const pc_design *design = subset->design;
     int64_t j = subset->columns[k];
     const void *values = resident(subset, j);
+    subset->unreported_reads += is_read_in_place(subset, j);
     if (!values) {
         int64_t first = k - k % subset->panel_width;
         void *to[MOST_PANEL_COLS];
@@ -112,7 +120,10 @@ static bool open_slabs(slab *s, pc_subset *subset, pc_positions list, bool reuse
         s->centres[k] = design->centre[j];
         if (!resident(subset, j))
             columns[gathered++] = j;
+        subset->unreported_reads += is_read_in_place(subset, j);
     }
+    pc_tally_reads(design, design->n, subset->unreported_reads);
+    subset->unreported_reads = 0;
     int64_t row_bytes = (reused ? list.count : gathered) * element_size(design);
     int64_t fitting = SLAB_BYTES / max_int(row_bytes, 1);
     s->most_rows =

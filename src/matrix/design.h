@@ -24,6 +24,14 @@ typedef struct pc_design {
     double *deviation;  /* about the mean, centred or not */
     double *low, *high; /* the range of a dense column */
 
+    int64_t typical_row; /* the heaviest; -1 if it is on another rank */
+
+    /* Split by rows, n counts this rank's, and vectors hold those alone. */
+    bool by_rows;
+    int64_t first_row, other_rows;
+    /* Split by columns, this rank's columns as a design of their own; otherwise NULL. */
+    struct pc_design *part;
+
     const struct pc_gram_parent *parent; /* NULL, or a cheaper way to the Gram matrix */
     const struct pc_gram *stored_gram;   /* of [A I]: NULL, or the Gram matrix of A's columns */
     struct pc_resident *resident;        /* NULL, or the copy on a device */
@@ -37,6 +45,38 @@ typedef struct {
     double centre, scale, deviation;
 } pc_measure;
 
+static inline int64_t pc_all_rows(const pc_design *design)
+{
+    return design->n + design->other_rows;
+}
+
+/* The design whose columns a pass on this rank covers. They start at X->first_col. */
+static inline const pc_design *pc_own_part(const pc_design *design)
+{
+    return design->part ? design->part : design;
+}
+
+typedef struct {
+    int64_t first, end;
+} pc_range;
+
+static inline pc_range pc_own_columns(const pc_design *design)
+{
+    const pc_design *part = pc_own_part(design);
+    return (pc_range){part->X->first_col, part->X->first_col + part->p};
+}
+
+/* Each replaces values found on this rank's rows by those of all rows. */
+bool pc_sum_over_rows(const pc_design *design, double *values, int64_t count);
+double pc_total_over_rows(const pc_design *design, double value);
+double pc_max_over_rows(const pc_design *design, double value);
+
+/* r'r, over all rows. */
+double pc_squared_norm(const pc_design *design, const double *r);
+
+/* The same for a count over this rank's columns. */
+int64_t pc_total_over_columns(const pc_design *design, int64_t count);
+
 /* Sets the weights, which the caller has checked, or NULL. Free the design after a failure too. */
 bool pc_design_init(pc_design *design, pauca_context *ctx, const pc_source *X,
                     const double *weights, bool centred);
@@ -45,12 +85,17 @@ void pc_design_free(pc_design *design);
 /* The set-up pass: measures the columns and rejects bad values. It gives Z'r on the way. */
 bool pc_design_measure(pc_design *design, const double *r, double *correlations);
 
+/* The same, and fills a shadow that has been reserved, while each block is still in memory. */
+struct pc_shadow;
+bool pc_design_measure_into(pc_design *design, const double *r, double *correlations,
+                            struct pc_shadow *shadow);
+
 /* Measures n values and turns them, in place, into a unit column. It is slow, but safe at any
  * scale. An error names `name`, and the column unless that is negative. */
 bool pc_design_normalise(const pc_design *design, double *x, const char *name, int64_t column,
                          pc_measure *measure);
 
-/* root'r, and r += a root. The intercept's column is root. */
+/* root'r on this rank's rows, and r += a root. The intercept's column is root. */
 double pc_design_along_root(const pc_design *design, const double *r);
 void pc_design_add_root(const pc_design *design, double a, double *r);
 
@@ -91,7 +136,13 @@ bool pc_design_correlate_all(const pc_design *design, pc_probe *probe, const dou
 /* Forms columns first to first + count - 1, one after another. */
 bool pc_design_columns(const pc_design *design, int64_t first, int64_t count, double *out);
 
-/* Of a product with every column. */
+/* Notes that so many elements of X itself have been read. */
+static inline void pc_tally_reads(const pc_design *design, int64_t rows, int64_t cols)
+{
+    pc_tally(design->ctx, TALLY_READS, design->X->per_element * (double)rows * (double)cols);
+}
+
+/* Of a product with every column. It is the same on every rank. */
 double pc_design_cost(const pc_design *design);
 
 #endif

@@ -2,6 +2,11 @@
 #include "core/numbers.h"
 #include "core/threads.h"
 #include "matrix/dense.h"
+#include "matrix/shards.h"
+
+/* Of reading a file against reading memory: far too little for a disk, so as not to overreact to a
+ * file that the system has cached. */
+static const double FILE_SLOWNESS = 8;
 
 bool pc_probe_set(const pc_design *design, pc_probe *probe, const double *R, int64_t count)
 {
@@ -49,7 +54,7 @@ int64_t pc_design_block(const pc_design *design)
     if (design->storage->takes_all_columns)
         return design->p;
     bool row_major = !design->X->is_sparse && design->X->dense.row_major;
-    int64_t share = divide_up(design->p, 16);
+    int64_t share = divide_up(max_int(design->p, 1), 16);
     if (row_major) /* memory streams only in long runs */
         return min_int(max_int(round_up(share, PANEL_COLS), 256), 1024);
     if (share < PANEL_COLS && design->n > 1024)
@@ -61,6 +66,7 @@ void pc_design_correlate(const pc_design *design, int64_t first, int64_t count,
                          const pc_probe *probe, double *out, int64_t out_step)
 {
     design->storage->correlate_range(design, first, count, probe, out, out_step);
+    pc_tally_reads(design, design->resident ? 0 : design->n, count);
     /* A device holds the columns scaled. */
     for (int64_t t = 0; !design->resident && t < probe->count; t++)
         for (int64_t j = 0; j < count; j++)
@@ -85,14 +91,27 @@ static void correlate_block(void *arg, int64_t task, void *scratch)
         COPY(job->out[t] + first, g + t * job->block, count);
 }
 
-bool pc_design_correlate_all(const pc_design *design, pc_probe *probe, const double *R,
-                             int64_t count, double *const *out)
+static bool correlate_own(const pc_design *design, pc_probe *probe, const double *R, int64_t count,
+                          double *const *out)
 {
     correlation_job job = {design, probe, pc_design_block(design), out};
     return pc_probe_set(design, probe, R, count) &&
            pc_parallel_for(design->ctx, divide_up(design->p, job.block), pc_design_cost(design),
                            count > 1 ? (size_t)(probe->width * job.block) * sizeof *R : 0,
                            correlate_block, &job);
+}
+
+bool pc_design_correlate_all(const pc_design *design, pc_probe *probe, const double *R,
+                             int64_t count, double *const *out)
+{
+    const pc_design *part = pc_own_part(design);
+    double *own[MOST_PROBES] = {0};
+    for (int64_t t = 0; t < count; t++)
+        own[t] = out[t] + part->X->first_col;
+    bool ok = correlate_own(part, probe, R, count, own);
+    for (int64_t t = 0; ok && design->X->shards && t < count; t++)
+        ok = pc_shards_complete(design, out[t]);
+    return ok;
 }
 
 enum { FORMED = 8 };
@@ -140,11 +159,15 @@ bool pc_design_columns(const pc_design *design, int64_t first, int64_t count, do
 double pc_design_cost(const pc_design *design)
 {
     const pc_source *X = design->X;
+    if (X->shards)
+        return X->shards->pass_cost;
     if (design->resident) /* what remains is to weigh the results */
         return 3e4 + (0.004 * (double)(X->is_sparse ? 0 : X->n) + 5) * (double)X->p;
     if (X->is_convolution)
         return pc_convolution_cost(&X->convolution) + 5 * (double)X->p;
     if (X->is_sparse)
         return 0.5 * (double)X->sparse.csc.starts[X->p] + 8 * (double)X->p;
-    return ((X->dense.type == PAUCA_FLOAT64 ? 0.12 : 0.07) * (double)X->n + 3) * (double)X->p;
+    double element =
+        (X->dense.type == PAUCA_FLOAT64 ? 0.12 : 0.07) * (X->budget.tight ? FILE_SLOWNESS : 1);
+    return (element * (double)X->n + 3) * (double)X->p;
 }

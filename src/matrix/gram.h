@@ -15,6 +15,13 @@ static inline double *pc_gram_row(const pc_gram *gram, int64_t k)
     return gram->values + k * gram->step;
 }
 
+/* Whether memory allows one of so many columns, with its factor. */
+static inline bool pc_gram_fits(const pc_design *design, int64_t count)
+{
+    const pc_budget *budget = &design->X->budget;
+    return !budget->tight || 24 * (double)count * (double)count < budget->gram;
+}
+
 /* Adds the subset's columns from gram->count on. */
 bool pc_gram_extend(pc_gram *gram, pc_subset *subset);
 

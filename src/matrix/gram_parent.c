@@ -14,7 +14,7 @@ static double stretch(const pc_gram_parent *parent, const pc_design *child, int6
 /* An offset within column j, in units of the child's norm. */
 static double in_norms(const pc_design *child, int64_t j, double offset)
 {
-    return offset * child->scale[j] * sqrt((double)child->n);
+    return offset * child->scale[j] * sqrt((double)pc_all_rows(child));
 }
 
 static double moved(const pc_gram_parent *parent, const pc_design *child, int64_t j)
@@ -50,8 +50,9 @@ bool pc_gram_parent_adopt(pc_gram_parent *parent, pc_design *child)
         lost += root ? root[i] * root[i] : 1;
         parent->rows[parent->left_out++] = i;
     }
-    parent->lost_weight = lost / (double)child->n;
-    if (3 * parent->left_out < 2 * child->n && keeps_digits(parent, child))
+    parent->lost_weight = pc_total_over_rows(child, lost) / (double)pc_all_rows(child);
+    parent->all_left_out = (int64_t)pc_total_over_rows(child, (double)parent->left_out);
+    if (3 * parent->all_left_out < 2 * pc_all_rows(child) && keeps_digits(parent, child))
         child->parent = parent;
     return true;
 }
@@ -82,7 +83,7 @@ bool pc_derive_gram(pc_subset *subset, int64_t first, double *G, int64_t step)
     const pc_gram_parent *parent = child->parent;
     int64_t count = subset->count;
     double *stretches = NULL;
-    if ((parent->left_out > 0 && !gram_of_left_out(subset, first, G, step)) ||
+    if ((parent->all_left_out > 0 && !gram_of_left_out(subset, first, G, step)) ||
         !NEW(child->ctx, stretches, 2 * count))
         return false;
     double *moves = stretches + count;

@@ -7,8 +7,8 @@
 /* The caller sets the first two fields and zeroes the rest. X must be dense. */
 typedef struct pc_gram_parent {
     const pc_design *design;
-    const pc_gram *gram; /* from pc_gram_of_all */
-    int64_t left_out;
+    const pc_gram *gram;            /* from pc_gram_of_all */
+    int64_t left_out, all_left_out; /* on this rank, and on all */
     int64_t *rows;
     double *root;       /* the parent's, on those rows */
     double lost_weight; /* their share of all the weight */

@@ -5,39 +5,57 @@
 #include "core/numbers.h"
 #include "core/threads.h"
 #include "matrix/dense.h"
+#include "matrix/shards.h"
 
-/* Correlations shrink as 1 / sqrt(n) and the error bounds do not. This is also far below the
- * 132,000 rows at which the integer sums could overflow. */
-enum { MOST_ROWS = 16384 };
+/* Correlations shrink as 1 / sqrt(n) and the error bounds do not. Looser bounds are still worth
+ * having if they spare a file, up to half the 132,000 rows at which the sums could overflow. */
+enum { MOST_ROWS = 16384, MOST_ROWS_OF_FILE = 65536 };
 
 /* Covers the rounding in computing the bounds themselves. */
 static const double SAFETY = 1e-9;
 
 bool pc_shadow_suits(const pc_design *design)
 {
-    return !design->X->is_sparse && !design->storage->takes_all_columns && design->n >= 32 &&
-           design->n <= MOST_ROWS && design->p >= max_int(1024, design->n);
+    int64_t n = pc_all_rows(design);
+    if (design->X->is_sparse || design->storage->takes_all_columns || n < 32)
+        return false;
+    return design->X->budget.tight ? n <= MOST_ROWS_OF_FILE && design->p >= 256
+                                   : n <= MOST_ROWS && design->p >= max_int(1024, n);
 }
 
-double pc_shadow_cost(const pc_design *design)
+double pc_shadow_cost(const pc_shadow *shadow, const pc_design *design)
 {
-    return (0.012 * (double)design->n + 2) * (double)design->X->dense.cols;
+    const pc_shards *shards = design->X->shards;
+    if (shards)
+        return (0.012 * (double)shards->most_rows + 2) * (double)shards->most_cols +
+               shards->sweep_exchange_cost;
+    double left_out = 1 - (double)min_int(shadow->cols, design->p) / (double)design->p;
+    return (0.012 * (double)design->n + 2) * (double)min_int(shadow->cols, design->X->dense.cols) +
+           left_out * pc_design_cost(design);
 }
 
-typedef struct {
-    pc_shadow *shadow;
-    const pc_design *design;
-    int64_t block;
-} build_job;
-
-static void build_block(void *arg, int64_t task, void *scratch)
+bool pc_shadow_reserve(pc_shadow *shadow, const pc_design *design)
 {
-    const build_job *job = arg;
-    const pc_design *design = job->design;
-    pc_shadow *shadow = job->shadow;
-    int64_t first = task * job->block;
-    pc_block X = pc_dense_columns(&design->X->dense, first,
-                                  min_int(job->block, design->X->dense.cols - first));
+    const pc_design *part = pc_own_part(design);
+    const pc_budget *budget = &part->X->budget;
+    shadow->quads = divide_up(part->n, 4);
+    shadow->cols = part->n > 0 ? part->p : 0;
+    int64_t panel_bytes = shadow->quads * PANEL_QUAD_BYTES;
+    if (budget->tight && part->n > 0)
+        shadow->cols =
+            min_int(part->p, (int64_t)(budget->shadow / (double)panel_bytes) * PANEL_COLS);
+    int64_t stored = min_int(shadow->cols, part->X->dense.cols);
+    return NEW(part->ctx, shadow->step, stored) && NEW(part->ctx, shadow->error, stored) &&
+           NEW(part->ctx, shadow->panels, divide_up(stored, PANEL_COLS) * panel_bytes);
+}
+
+void pc_shadow_fill(pc_shadow *shadow, const pc_design *design, int64_t first, int64_t count,
+                    double *scratch)
+{
+    count = min_int(count, min_int(shadow->cols, design->X->dense.cols) - first);
+    if (count <= 0)
+        return;
+    pc_block X = pc_dense_columns(&design->X->dense, first, count);
     double *step = shadow->step + first;
     double *error = shadow->error + first;
     double *inverse_step = scratch;
@@ -52,19 +70,29 @@ static void build_block(void *arg, int64_t task, void *scratch)
         error[j] = step[j] * (sqrt(error[j]) + SAFETY * sqrt((double)X.rows));
 }
 
+typedef struct {
+    pc_shadow *shadow;
+    const pc_design *design;
+    int64_t block;
+} build_job;
+
+static void build_block(void *arg, int64_t task, void *scratch)
+{
+    const build_job *job = arg;
+    pc_shadow_fill(job->shadow, job->design, task * job->block, job->block, scratch);
+}
+
 bool pc_shadow_build(pc_shadow *shadow, const pc_design *design)
 {
-    pauca_context *ctx = design->ctx;
+    const pc_design *part = pc_own_part(design);
     double since = pc_now();
-    build_job job = {shadow, design, round_up(pc_design_block(design), PANEL_COLS)};
-    shadow->quads = divide_up(design->n, 4);
-    int64_t p = design->X->dense.cols;
-    int64_t panel_bytes = shadow->quads * PANEL_QUAD_BYTES;
-    bool ok = NEW(ctx, shadow->step, p) && NEW(ctx, shadow->error, p) &&
-              NEW(ctx, shadow->panels, divide_up(p, PANEL_COLS) * panel_bytes) &&
-              pc_parallel_for(ctx, divide_up(p, job.block), 2 * pc_design_cost(design),
-                              (size_t)job.block * sizeof(double), build_block, &job);
-    pc_charge(ctx, PHASE_SHADOW, since);
+    build_job job = {shadow, part, round_up(pc_design_block(part), PANEL_COLS)};
+    bool ok =
+        pc_shadow_reserve(shadow, design) &&
+        pc_parallel_for(part->ctx, divide_up(shadow->cols, job.block), 2 * pc_design_cost(part),
+                        (size_t)job.block * sizeof(double), build_block, &job);
+    pc_tally_reads(part, part->n, shadow->cols);
+    pc_charge(part->ctx, PHASE_SHADOW, since);
     return ok;
 }
 

@@ -9,7 +9,8 @@
 #include "matrix/design.h"
 
 /* Starts as zeros. x_j = low_j + step_j q_j + e_j, where error_j bounds the norm of e_j. */
-typedef struct {
+typedef struct pc_shadow {
+    int64_t cols; /* it holds the first so many of this rank's: all, unless memory is tight */
     int64_t quads;
     uint8_t *panels;
     double *step, *error;
@@ -18,10 +19,15 @@ typedef struct {
 /* Whether the bounds are likely to be tight enough, and X large enough, for a shadow to pay. */
 bool pc_shadow_suits(const pc_design *design);
 bool pc_shadow_build(pc_shadow *shadow, const pc_design *design);
+/* The two steps of that, for the set-up pass to take. `first` begins a panel, and `scratch` has
+ * room for `count` values. */
+bool pc_shadow_reserve(pc_shadow *shadow, const pc_design *design);
+void pc_shadow_fill(pc_shadow *shadow, const pc_design *design, int64_t first, int64_t count,
+                    double *scratch);
 void pc_shadow_free(pc_shadow *shadow);
 
-/* Of a product with every column. */
-double pc_shadow_cost(const pc_design *design);
+/* Of a product with every column. It is the same on every rank. */
+double pc_shadow_cost(const pc_shadow *shadow, const pc_design *design);
 
 /* A probe's vectors, each rounded to unit * (DIGIT_BASE high + low). */
 typedef struct {

@@ -53,6 +53,14 @@ static bool check_convolution(pauca_context *ctx, const pauca_matrix *X)
                            "convolutional coding needs far less");
 }
 
+bool pc_check_shape(pauca_context *ctx, int64_t rows, int64_t cols)
+{
+    return (rows > 0 && cols > 0) ||
+           pc_fail(ctx, PAUCA_INVALID_DATA,
+                   "X is %" PRId64 " x %" PRId64 ", but needs at least one row and one column",
+                   rows, cols);
+}
+
 bool pc_read_matrix(pauca_context *ctx, const pauca_matrix *given, pauca_matrix *X)
 {
     *X = (pauca_matrix){0};
@@ -60,12 +68,14 @@ bool pc_read_matrix(pauca_context *ctx, const pauca_matrix *given, pauca_matrix 
         return pc_fail(ctx, PAUCA_INVALID_OPTION, "X is NULL");
     if (!pc_read_sized(ctx, "X", given, X, sizeof *X))
         return false;
+    if (X->ranks)
+        return pc_fail(ctx, PAUCA_INVALID_OPTION,
+                       "X is sharded, which only the Lasso, its path and its cross-validation "
+                       "support");
     if (X->layout == PAUCA_CONVOLUTION)
         return check_convolution(ctx, X);
-    if (X->rows < 1 || X->cols < 1)
-        return pc_fail(ctx, PAUCA_INVALID_DATA,
-                       "X is %" PRId64 " x %" PRId64 ", but needs at least one row and one column",
-                       X->rows, X->cols);
+    if (!pc_check_shape(ctx, X->rows, X->cols))
+        return false;
     if ((unsigned)X->type > PAUCA_INT8)
         return pc_fail(ctx, PAUCA_INVALID_OPTION, "X has the unknown type %d", (int)X->type);
     if ((unsigned)X->layout > PAUCA_CONVOLUTION)
@@ -110,7 +120,27 @@ bool pc_source_open(pauca_context *ctx, const pauca_matrix *X, pc_source *source
         return pc_compress(ctx, X, &source->sparse);
     source->dense =
         (pc_block){X->type, X->layout == PAUCA_ROW_MAJOR, X->values, X->rows, X->cols, X->stride};
+    source->per_element = 1 / ((double)X->rows * (double)X->cols);
     return true;
+}
+
+void pc_source_plan_memory(pc_source *source)
+{
+    if (source->is_sparse || source->is_operator)
+        return;
+    double n = (double)source->n;
+    double p = (double)source->p;
+    double bytes = n * p * (double)pc_type_size(source->dense.type);
+    double spare = pc_spare_memory(bytes);
+    if (spare >= bytes)
+        return;
+    /* First come the vectors and the slabs, and then a Gram matrix with its factor. */
+    double room = max_real(spare - 200 * p - 300 * n - 12e6, 0.25 * spare);
+    double gram = min_real(0.35 * room, 40 * min_real(n, p) * min_real(n, p));
+    double shadow = min_real(1.02 * n * p, 0.8 * (room - gram));
+    double rest = room - gram - shadow;
+    double cache = source->dense.row_major ? rest : 0.5 * rest;
+    source->budget = (pc_budget){true, shadow, cache, room - shadow - cache};
 }
 
 void pc_source_close(pc_source *source)

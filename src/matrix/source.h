@@ -5,6 +5,13 @@
 #include "matrix/compressed.h"
 #include "matrix/filter_bank.h"
 
+/* How a solver shares out its memory, in bytes, where a dense X is larger than what there is. Such
+ * an X is a mapped file, which is slow to read. All zeros otherwise. */
+typedef struct {
+    bool tight;
+    double shadow, cache, gram;
+} pc_budget;
+
 typedef struct {
     int64_t n, p;
     bool is_sparse;
@@ -17,6 +24,11 @@ typedef struct {
     pc_convolution convolution;
     const char *name; /* in messages */
     bool transposed;  /* so messages call its columns rows */
+    pc_budget budget;
+    double per_element; /* what reading one element of the caller's dense X adds to the tally */
+
+    struct pc_shards *shards; /* NULL, unless other ranks hold the rest */
+    int64_t first_col;        /* of a part, in the whole matrix */
 } pc_source;
 
 static inline bool pc_is_dense(const pauca_matrix *X)
@@ -27,11 +39,16 @@ static inline bool pc_is_dense(const pauca_matrix *X)
 /* Checks the description alone, without reading the arrays. */
 bool pc_read_matrix(pauca_context *ctx, const pauca_matrix *given, pauca_matrix *X);
 
+bool pc_check_shape(pauca_context *ctx, int64_t rows, int64_t cols);
+
 /* Of one pass over X. It is 0 for an operator, whose calls must stay on one thread. */
 double pc_matrix_cost(const pauca_matrix *X);
 
 bool pc_source_open(pauca_context *ctx, const pauca_matrix *X, pc_source *source);
 void pc_source_close(pc_source *source);
+
+/* Sets the budget of an open source, by the memory that is spare now. */
+void pc_source_plan_memory(pc_source *source);
 
 /* Makes a sparse or column-major A into [A I], without storing a dense I. */
 bool pc_source_augment(pauca_context *ctx, pc_source *source);

@@ -27,6 +27,8 @@ void pc_sparse_moments(const pc_csc *X, int64_t j, const double *w, const double
 /* Selects. The subset's column k is column at[k] of X, or k if `at` is NULL. A typical column of
  * the design has so many entries. */
 bool pc_sparse_pack(pc_subset *subset, const pc_csc *X, const int64_t *at, double typical);
+/* The packed columns' multiples of root. NULL on failure. It also serves a subset with no rows. */
+double *pc_sparse_shifts(pc_subset *subset);
 double pc_sparse_column_dot(pc_subset *subset, int64_t k, const double *r);
 void pc_sparse_axpy(pc_subset *subset, int64_t k, double a, double *r);
 bool pc_sparse_correlate(pc_subset *subset, pc_positions list, const double *R, int64_t count,

@@ -13,6 +13,11 @@ static const double *shifts_of(const pc_subset *subset)
     return subset->memory[SHIFTS].data;
 }
 
+double *pc_sparse_shifts(pc_subset *subset)
+{
+    return pc_reserve(subset->design->ctx, &subset->memory[SHIFTS], subset->count, sizeof(double));
+}
+
 typedef struct {
     pc_subset *subset;
     const pc_csc *X;
@@ -84,7 +89,7 @@ bool pc_sparse_pack(pc_subset *subset, const pc_csc *X, const int64_t *at, doubl
     int64_t count = subset->count;
     pack_job job = {subset, X, {count, at}};
     int64_t *starts = pc_reserve(ctx, &subset->memory[STARTS], count + 1, sizeof *starts);
-    if (!starts || !pc_reserve(ctx, &subset->memory[SHIFTS], count, sizeof(double)))
+    if (!starts || !pc_sparse_shifts(subset))
         return false;
     starts[0] = 0;
     for (int64_t c = 0; c < count; c++)

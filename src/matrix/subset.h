@@ -5,18 +5,21 @@
 #include "matrix/column_cache.h"
 #include "matrix/design.h"
 
-typedef struct {
+typedef struct pc_subset {
     const pc_design *design;
     pc_column_cache *cache; /* NULL, or shared with the subsets of the same solver */
     int64_t count;
     const int64_t *columns; /* borrowed */
     double column_cost;     /* of a dot and an axpy with one column */
     double pair_cost;       /* of one entry of the Gram matrix */
+    double wait_cost;       /* more for a dot that is not one of a list, if it needs other ranks */
 
     /* The storage's own. */
     pc_csc packed;
     int64_t panel_first, panel_width;
+    int64_t unreported_reads; /* of single columns, since an atomic tally would slow them */
     pc_buffer memory[7];
+    struct pc_subset *inner; /* NULL, or one that does the work, and has no inner one itself */
 } pc_subset;
 
 /* Positions in a subset. NULL stands for 0, 1, 2, ... */
@@ -68,6 +71,11 @@ const pc_storage *pc_sparse_storage(void);
 const pc_storage *pc_operator_storage(void);
 const pc_storage *pc_convolution_storage(void);
 const pc_storage *pc_augmented_storage(void);
+const pc_storage *pc_row_shards_storage(void);
+const pc_storage *pc_column_shards_storage(void);
+
+/* That of X, or of this rank's rows of it. */
+const pc_storage *pc_plain_storage(const pc_source *X);
 
 /* correlate_range for a storage that takes all columns, given its product with X'. */
 void pc_correlate_by_product(const pc_design *design,
@@ -83,8 +91,11 @@ static inline bool pc_subset_select(pc_subset *subset, const int64_t *columns, i
 
 static inline void pc_subset_free(pc_subset *subset)
 {
-    for (size_t k = 0; k < sizeof subset->memory / sizeof *subset->memory; k++)
+    for (size_t k = 0; k < sizeof subset->memory / sizeof *subset->memory; k++) {
         free(subset->memory[k].data);
+        free(subset->inner ? subset->inner->memory[k].data : NULL);
+    }
+    free(subset->inner);
 }
 
 #endif

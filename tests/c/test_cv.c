@@ -105,7 +105,7 @@ static void folds_are_balanced_and_keep_groups_whole(void **state)
         options.groups = grouped ? groups : NULL;
         for (int seed = 0; seed < 2; seed++) {
             options.seed = (uint64_t)seed;
-            assert_true(pc_folds_init(&folds[seed], ctx, &options, N));
+            assert_true(pc_folds_init(&folds[seed], ctx, &options, N, NULL));
             int64_t sizes[5] = {0};
             for (int64_t i = 0; i < N; i++) {
                 sizes[folds[seed].fold_of[i]]++;

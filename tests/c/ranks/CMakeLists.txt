@@ -1,0 +1,21 @@
+# Threads play the ranks in these, so that they need no MPI and run under the sanitizers.
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  find_package(Threads REQUIRED)
+  add_library(thread_ranks OBJECT ../support.c scenario.c team.c)
+  target_include_directories(thread_ranks PUBLIC ..)
+  target_link_libraries(thread_ranks PUBLIC pauca_static PkgConfig::cmocka Threads::Threads m)
+  target_link_options(thread_ranks PUBLIC LINKER:--wrap=aligned_alloc,--wrap=realloc,--wrap=mmap)
+  foreach(name test_shards test_shard_failures test_tight_memory)
+    add_executable(${name} ${name}.c)
+    target_link_libraries(${name} PRIVATE thread_ranks)
+    add_test(NAME ${name} COMMAND ${name})
+  endforeach()
+endif()
+
+# tests/mpi runs it.
+find_package(MPI QUIET COMPONENTS C)
+if(MPI_C_FOUND AND NOT PAUCA_SANITIZE)
+  add_executable(sharded_example ${PROJECT_SOURCE_DIR}/examples/sharded.c)
+  target_link_libraries(sharded_example PRIVATE pauca_static MPI::MPI_C)
+  set_target_properties(sharded_example PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endif()
