@@ -67,12 +67,16 @@ static PyObject *exception_for(pauca_status status)
 {
     if (status == PAUCA_OUT_OF_MEMORY)
         return PyExc_MemoryError;
+    if (status == PAUCA_CANCELLED) /* by another rank, or there would be an exception already */
+        return PyExc_InterruptedError;
     return status == PAUCA_DEVICE_FAILED ? PyExc_RuntimeError : PyExc_ValueError;
 }
 
 bool call_end(library_call *call, pauca_status status)
 {
     PyEval_RestoreThread(call->thread);
+    if (status != PAUCA_OK && call->settings.failed)
+        *call->settings.failed = 1;
     fft_raise(&call->fft);
     call->raised = PyErr_Occurred() != NULL; /* an operator may have raised too */
     if (status != PAUCA_OK && !call->raised)
@@ -83,24 +87,34 @@ bool call_end(library_call *call, pauca_status status)
     return ok;
 }
 
-PyObject *py_last_profile(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(no_arguments))
+static PyObject *last_figures(const char *(*read)(const pauca_context *, int, double *))
 {
-    PyObject *profile = PyDict_New();
+    PyObject *figures = PyDict_New();
     PyObject *locals = PyThreadState_GetDict();
     PyObject *owner = locals ? PyDict_GetItemString(locals, CONTEXT) : NULL;
-    if (!profile || !owner)
-        return profile;
+    if (!figures || !owner)
+        return figures;
 
     const pauca_context *ctx = PyCapsule_GetPointer(owner, CONTEXT);
-    for (int phase = 0; profile; phase++) {
-        double seconds;
-        const char *name = pauca_context_phase(ctx, phase, &seconds);
+    for (int k = 0; figures; k++) {
+        double figure;
+        const char *name = read(ctx, k, &figure);
         if (!name)
             break;
-        PyObject *value = PyFloat_FromDouble(seconds);
-        if (!value || PyDict_SetItemString(profile, name, value) < 0)
-            Py_CLEAR(profile);
+        PyObject *value = PyFloat_FromDouble(figure);
+        if (!value || PyDict_SetItemString(figures, name, value) < 0)
+            Py_CLEAR(figures);
         Py_XDECREF(value);
     }
-    return profile;
+    return figures;
+}
+
+PyObject *py_last_profile(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(no_arguments))
+{
+    return last_figures(pauca_context_phase);
+}
+
+PyObject *py_last_tallies(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(no_arguments))
+{
+    return last_figures(pauca_context_tally);
 }

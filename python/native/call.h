@@ -12,6 +12,7 @@ typedef struct {
     int device;         /* a pauca_device */
     PyObject *observer; /* borrowed; None, or called with every progress record */
     bool unprofiled;    /* leaves the profile of the last fit in place */
+    char *failed;       /* NULL, or set to 1 if the library returns an error */
 } call_settings;
 
 typedef struct {
@@ -31,5 +32,6 @@ bool call_begin(library_call *call, const call_settings *settings);
 bool call_end(library_call *call, pauca_status status);
 
 PyObject *py_last_profile(PyObject *module, PyObject *no_arguments);
+PyObject *py_last_tallies(PyObject *module, PyObject *no_arguments);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "buffers.h"
 #include "call.h"
+#include "ranks.h"
 #include "reports.h"
 
 /* ---- Arguments ----------------------------------------------------------------------------- */
@@ -9,6 +10,8 @@
 typedef struct {
     loans held;
     pauca_matrix X;
+    python_ranks link;
+    int64_t cols; /* of the whole, if X is sharded */
     const double *y;
     pauca_lasso_options options;
     call_settings settings;
@@ -28,10 +31,10 @@ static bool read_options(problem *p, PyObject *tuple, int64_t responses)
                           &p->settings.device) ||
         !borrow_vector(&p->held, weight_source, "sample_weight", VECTOR_OPTIONAL, p->X.rows,
                        &weights) ||
-        !borrow_vector(&p->held, factor_source, "penalty_factor", VECTOR_OPTIONAL, p->X.cols,
+        !borrow_vector(&p->held, factor_source, "penalty_factor", VECTOR_OPTIONAL, p->cols,
                        &factors) ||
         !borrow_vector(&p->held, start_source, "start", VECTOR_OPTIONAL,
-                       stacked(responses, p->X.cols), &start))
+                       stacked(responses, p->cols), &start))
         return false;
     options->fit_intercept = fit_intercept;
     options->standardize = standardize;
@@ -40,6 +43,27 @@ static bool read_options(problem *p, PyObject *tuple, int64_t responses)
     options->sample_weight = weights.data;
     options->penalty_factor = factors.data;
     options->start = start.data;
+    return true;
+}
+
+/* What borrow_matrix takes, or ShardedMatrix, in _native.pyi. */
+static bool read_matrix(problem *p, PyObject *source)
+{
+    enum { SHARDED_PARTS = 3 };
+    PyObject *link = NULL;
+    int by_rows = 0;
+    long long cols = 0;
+    if (PyTuple_Check(source) && PyTuple_Size(source) == SHARDED_PARTS &&
+        !(PyArg_ParseTuple(source, "OO!(pL)", &source, &PyTuple_Type, &link, &by_rows, &cols) &&
+          ranks_read(&p->link, link)))
+        return false;
+    if (!borrow_matrix(&p->held, source, &p->X))
+        return false;
+    p->cols = link ? cols : p->X.cols;
+    if (link) {
+        p->X = pauca_sharded(p->X, &p->link.ranks, by_rows ? PAUCA_BY_ROWS : PAUCA_BY_COLUMNS);
+        p->settings.failed = p->link.parted;
+    }
     return true;
 }
 
@@ -52,7 +76,7 @@ static bool read_problem(problem *p, PyObject *tuple, int64_t responses)
     vector y;
     if (!PyArg_ParseTuple(tuple, "OOO!O", &matrix_source, &y_source, &PyTuple_Type, &options,
                           &p->settings.observer) ||
-        !borrow_matrix(&p->held, matrix_source, &p->X) ||
+        !read_matrix(p, matrix_source) ||
         !borrow_vector(&p->held, y_source, "y", VECTOR_FLOAT64, stacked(responses, p->X.rows), &y))
         return false;
     p->y = y.data;
@@ -61,7 +85,7 @@ static bool read_problem(problem *p, PyObject *tuple, int64_t responses)
 
 static bool borrow_coef(problem *p, PyObject *source, int64_t responses, vector *coef)
 {
-    return borrow_vector(&p->held, source, "coef", VECTOR_WRITABLE, stacked(responses, p->X.cols),
+    return borrow_vector(&p->held, source, "coef", VECTOR_WRITABLE, stacked(responses, p->cols),
                          coef);
 }
 

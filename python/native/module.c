@@ -8,6 +8,7 @@
 #include "fft.h"
 #include "lasso.h"
 #include "pursuit.h"
+#include "ranks.h"
 
 static PyObject *py_version(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(no_arguments))
 {
@@ -27,6 +28,11 @@ static PyMethodDef methods[] = {
     {"last_profile", py_last_profile, METH_NOARGS,
      "last_profile($module, /)\n--\n\n"
      "The seconds that this thread's last successful fit or path spent in each phase, by name."},
+    {"last_tallies", py_last_tallies, METH_NOARGS,
+     "last_tallies($module, /)\n--\n\n"
+     "Of this thread's last successful Lasso: the engine's 'rounds'; the 'reads' of a dense X, in\n"
+     "multiples of its size; the 'exchanges' with other ranks, and the 'bytes' in them."},
+    {"meet", py_meet, METH_VARARGS, "Makes a collective call, unless a rank has failed."},
     {"readable_in_place", py_readable_in_place, METH_O,
      "Whether the library can read a dense matrix without a copy."},
     {"lasso", py_lasso, METH_VARARGS, "Fits one penalty to each response."},

@@ -12,10 +12,11 @@ from ._eig import SparseEigResult, sparse_eig
 from ._feedback import EarlyEndWarning, GridEdgeWarning
 from ._lars import Lars, LassoLars, lars_path
 from ._lasso import ElasticNet, Lasso
-from ._native import kernels, last_profile
+from ._native import kernels, last_profile, last_tallies
 from ._omp import OrthogonalMatchingPursuit, orthogonal_mp
 from ._path import enet_path, lasso_path
 from ._saved import SavedModel, load
+from ._sharded import Sharded
 
 _fft.install()
 
@@ -35,6 +36,7 @@ __all__ = [
     "LassoLars",
     "OrthogonalMatchingPursuit",
     "SavedModel",
+    "Sharded",
     "SparseCCA",
     "SparseCoder",
     "SparseEigResult",
@@ -50,6 +52,7 @@ __all__ = [
     "lars_path",
     "lasso_path",
     "last_profile",
+    "last_tallies",
     "load",
     "orthogonal_mp",
     "plot",

@@ -12,7 +12,9 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import issparse
+from sklearn.base import BaseEstimator
 from sklearn.utils import assert_all_finite, check_array
+from sklearn.utils.validation import validate_data
 
 from . import _native
 from ._operator import Operator, as_operator, is_operator
@@ -104,7 +106,7 @@ def as_responses(y: ArrayLike | None, rows: int) -> Floats:
     if type(y) is not np.ndarray:
         y = _unwrap(y, "y")
     Y = as_floats(y.T, "y") if type(y) is np.ndarray else as_floats(y, "y").T.copy()
-    if Y.ndim not in (1, 2) or Y.size == 0:
+    if Y.ndim not in (1, 2) or (Y.size == 0 and rows > 0):  # a rank may have no rows
         raise ValueError(f"y must be a non-empty vector or matrix, but its shape is {Y.T.shape}")
     if Y.shape[-1] != rows:
         raise ValueError(
@@ -132,6 +134,20 @@ def as_signals(y: ArrayLike, rows: int) -> NDArray[Any]:
 
 def in_rows(Y: NDArray[Any]) -> NDArray[Any]:
     return Y if Y.ndim == 2 else Y[None]
+
+
+def feature_names(X: MatrixLike) -> NDArray[np.object_] | None:
+    """The column names of a data frame, by scikit-learn's rules."""
+    if type(X) is np.ndarray or issparse(X):
+        return None
+    if hasattr(X, "iloc") and X.columns.is_unique:  # the usual frames take a short way
+        names: NDArray[np.object_] = X.columns.to_numpy(object, copy=True)
+        kinds = set(map(type, names))
+        if kinds in ({str}, {int}):
+            return names if str in kinds else None
+    blank = BaseEstimator()
+    validate_data(blank, X, skip_check_array=True)
+    return getattr(blank, "feature_names_in_", None)
 
 
 def check_finite(X: MatrixLike, name: str) -> None:

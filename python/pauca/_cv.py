@@ -12,12 +12,13 @@ from sklearn.utils import column_or_1d
 from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping
 
 from . import _native
-from ._arrays import Floats, MatrixLike, as_floats, as_matrix, as_responses, matrix_buffers
+from ._arrays import Floats, MatrixLike, as_floats, as_responses
 from ._feedback import progress, warn_grid_edge, warn_unconverged
 from ._folds import DEFAULT_FOLDS, pack_folds
-from ._model import PenalisedModel, feature_names
+from ._model import PenalisedModel
 from ._options import DEFAULT_ALPHAS, pack_grid, refusal
 from ._path import enet_path, lasso_path
+from ._sharded import buffers_of, names_in, opened
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -36,20 +37,23 @@ class _CrossValidatedModel(PenalisedModel):
 
         ``params``, such as ``groups``, go to the splitter if metadata routing is enabled.
         """
-        matrix, names = as_matrix(X), feature_names(X)
-        rows, cols = shape = matrix.shape
-        response = _single_response(y, rows)
-        if self.rule not in ("min", "1se"):
-            raise refusal("rule", "'min' or '1se'", self.rule)
-        ratios = self._l1_ratios()
-        options = self._options(shape, ratios[0], sample_weight, None)
-        count, given_alphas, _ = grid = pack_grid(self.alphas, self.eps)
-        folds = pack_folds(self, matrix, response, sample_weight, params)
+        with opened(X) as matrix:
+            names = names_in(X, matrix)
+            rows, cols = shape = matrix.shape
+            response = _single_response(y, rows)
+            if self.rule not in ("min", "1se"):
+                raise refusal("rule", "'min' or '1se'", self.rule)
+            ratios = self._l1_ratios()
+            options = self._options(shape, ratios[0], sample_weight, None)
+            count, given_alphas, _ = grid = pack_grid(self.alphas, self.eps)
+            folds = pack_folds(self, matrix, response, sample_weight, params)
 
-        coef = np.empty(cols)
-        with progress(self.verbose, "penalty") as observer:
-            problem = matrix_buffers(matrix), response, options, observer
-            outcome = _native.lasso_cv(problem, grid, (self.rule == "1se", ratios, *folds), coef)
+            coef = np.empty(cols)
+            with progress(self.verbose, "penalty") as observer:
+                problem = buffers_of(matrix), response, options, observer
+                outcome = _native.lasso_cv(
+                    problem, grid, (self.rule == "1se", ratios, *folds), coef
+                )
         report, penalties, errors, l1_ratio, alpha, at_edge, stopped, worst_gap = outcome
 
         grids = np.frombuffer(penalties).reshape(ratios.size, count)

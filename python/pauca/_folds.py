@@ -14,6 +14,7 @@ from . import _native
 from ._arrays import Floats, MatrixLike
 from ._operator import Operator
 from ._options import is_integer
+from ._sharded import Part
 
 DEFAULT_FOLDS = 5
 
@@ -22,11 +23,14 @@ def pack_folds(
     estimator: Any, X: MatrixLike, y: Floats, sample_weight: object, params: dict[str, Any]
 ) -> _native.Folds:
     """The folds of estimator.cv. params is the metadata that was passed to its fit."""
-    rows = X.shape[0]
+    rows = X.whole_shape[0] if isinstance(X, Part) else X.shape[0]
     cv = DEFAULT_FOLDS if estimator.cv is None else estimator.cv
     # Routing looks at estimator.cv too, so a generator of splits has to be read before it.
     splitter = None if is_integer(cv) else check_cv(cv)
     metadata = _route(estimator, sample_weight, params)
+    if isinstance(X, Part):  # a splitter sees, and counts in, the rows of the whole
+        metadata = X.all_rows(y=None if splitter is None else y, **metadata)
+        y = metadata.pop("y")
     if splitter is None:
         if not 2 <= cv <= rows:
             raise ValueError(f"cv must lie between 2 and n_samples={rows}, not {cv}")
@@ -34,14 +38,23 @@ def pack_folds(
 
     every_row = np.arange(rows, dtype=np.int64)
     training, testing = [], []
-    if isinstance(X, Operator):  # it has no rows to show, and splitters only count them
-        X = every_row[:, None]
-    for train, test in splitter.split(X, y, **metadata):
+    # These have no rows to show, and splitters only count them.
+    shown = every_row[:, None] if isinstance(X, Operator | Part) else X
+    for train, test in splitter.split(shown, y, **metadata):
         training.append(_select(every_row, train))
         testing.append(_select(every_row, test))
     if not training:
         raise ValueError("cv gave no splits. If it is a generator, an earlier fit has used it up")
-    return len(training), _concatenate(training), _concatenate(testing)
+    folds = len(training), _concatenate(training), _concatenate(testing)
+    if not isinstance(X, Part):
+        return folds
+    # An unseeded splitter would deal each rank other folds.
+    first = X.ranks.gather(folds if X.ranks.rank == 0 and _is_unseeded(splitter) else None)[0]
+    return first or folds
+
+
+def _is_unseeded(splitter: Any) -> bool:
+    return not is_integer(getattr(splitter, "random_state", 0))
 
 
 def _route(estimator: Any, sample_weight: object, params: dict[str, Any]) -> dict[str, Any]:

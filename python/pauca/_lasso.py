@@ -11,12 +11,13 @@ from sklearn.base import MultiOutputMixin
 from sklearn.utils.metadata_routing import UNUSED
 
 from . import _native
-from ._arrays import Floats, MatrixLike, as_floats, as_matrix, as_responses, matrix_buffers
+from ._arrays import Floats, MatrixLike, as_floats, as_responses
 from ._compressed import csr
 from ._feedback import Callback, progress, warn_unconverged
-from ._model import PenalisedModel, feature_names
+from ._model import PenalisedModel
 from ._options import as_flag, as_real
 from ._path import enet_path
+from ._sharded import buffers_of, names_in, opened
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -104,18 +105,19 @@ class ElasticNet(MultiOutputMixin, PenalisedModel):
 
         ``check_input`` has no effect: the checks are part of the first pass over X.
         """
-        matrix, names = as_matrix(X), feature_names(X)
-        rows, cols = shape = matrix.shape
-        Y = as_responses(y, rows)
-        responses = Y.size // rows
-        start = self._start(responses, cols) if as_flag(self.warm_start, "warm_start") else None
-        options = self._options(shape, self.l1_ratio, sample_weight, start)
-        alpha = as_real(self.alpha, "alpha")
+        with opened(X) as matrix:
+            names = names_in(X, matrix)
+            rows, cols = shape = matrix.shape
+            Y = as_responses(y, rows)
+            responses = 1 if Y.ndim == 1 else len(Y)
+            start = self._start(responses, cols) if as_flag(self.warm_start, "warm_start") else None
+            options = self._options(shape, self.l1_ratio, sample_weight, start)
+            alpha = as_real(self.alpha, "alpha")
 
-        coef = np.empty(cols if Y.ndim == 1 else (responses, cols))
-        with progress(self.verbose, "response", self.callback) as observer:
-            problem = matrix_buffers(matrix), Y, options, observer
-            reports = _native.lasso(problem, responses, alpha, coef)
+            coef = np.empty(cols if Y.ndim == 1 else (responses, cols))
+            with progress(self.verbose, "response", self.callback) as observer:
+                problem = buffers_of(matrix), Y, options, observer
+                reports = _native.lasso(problem, responses, alpha, coef)
 
         self._set_fit(coef, reports, names)
         if not self.converged_:

@@ -10,13 +10,16 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.metrics import r2_score
 from sklearn.utils import gen_batches
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from . import _native
 from ._arrays import Floats, MatrixLike, as_matrix, check_finite
+from ._arrays import feature_names as feature_names
 from ._operator import Operator
 from ._options import pack_options
+from ._sharded import Part, Sharded, opened
 
 # The entries of X that predict widens to float64 at a time: 2 MB, which stays in the cache.
 _BLOCK_ENTRIES = 2**18
@@ -74,6 +77,41 @@ class PenalisedModel(LinearModel):
     random_state: object = None
     selection: str = "cyclic"
 
+    def predict(self, X: MatrixLike) -> Floats:
+        """Return ``X @ coef_.T + intercept_``, computed in float64.
+
+        A :class:`Sharded` X gives the rows that y covers: this rank's, if it is split by rows.
+        """
+        if not isinstance(X, Sharded):
+            return super().predict(X)
+        with opened(X) as part:
+            return self._predict_part(part)
+
+    def score(self, X: MatrixLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """Return the coefficient of determination, over every rank's rows if X is sharded."""
+        if not isinstance(X, Sharded):
+            return float(super().score(X, y, sample_weight))
+        with opened(X) as part:
+            whole = part.all_rows(y=y, fitted=self._predict_part(part), sample_weight=sample_weight)
+            return float(
+                r2_score(whole["y"], whole["fitted"], sample_weight=whole["sample_weight"])
+            )
+
+    def _predict_part(self, part: Part) -> Floats:
+        check_is_fitted(self)
+        if part.shape[1] != self.n_features_in_:
+            raise ValueError(
+                f"X has {part.shape[1]} features, but {type(self).__name__} is expecting "
+                f"{self.n_features_in_} features as input."
+            )
+        known = getattr(self, "feature_names_in_", None)
+        if not (known is None or part.names is None or np.array_equal(known, part.names)):
+            raise ValueError("The feature names should match those that were passed during fit.")
+        check_finite(part.matrix, "X")
+        first = 0 if part.by_rows else part.first
+        product = _product(part.matrix, np.asarray(self.coef_).T[first:][: part.matrix.shape[1]])
+        return np.asarray((product if part.by_rows else part.ranks.sum(product)) + self.intercept_)
+
     def _options(
         self,
         shape: tuple[int, int],
@@ -110,20 +148,6 @@ class PenalisedModel(LinearModel):
 def one_or_all(results: Sequence[Any]) -> Any:
     """scikit-learn gives a list for several responses, and the bare result for one."""
     return results[0] if len(results) == 1 else list(results)
-
-
-def feature_names(X: MatrixLike) -> NDArray[np.object_] | None:
-    """The column names of a data frame, by scikit-learn's rules."""
-    if type(X) is np.ndarray or issparse(X):
-        return None
-    if hasattr(X, "iloc") and X.columns.is_unique:  # the usual frames take a short way
-        names: NDArray[np.object_] = X.columns.to_numpy(object, copy=True)
-        kinds = set(map(type, names))
-        if kinds in ({str}, {int}):
-            return names if str in kinds else None
-    blank = BaseEstimator()
-    validate_data(blank, X, skip_check_array=True)
-    return getattr(blank, "feature_names_in_", None)
 
 
 def set_features(estimator: BaseEstimator, count: int, names: NDArray[np.object_] | None) -> None:

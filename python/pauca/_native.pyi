@@ -21,6 +21,13 @@ Matrix: TypeAlias = (
     | tuple[int, int, _Product, _Product, _Floats | None]
 )
 
+# The rank, the number of ranks, the communicator, MPI.IN_PLACE, MPI.DOUBLE, MPI.BYTE, and a byte
+# that is set when a call has failed on every rank.
+Link: TypeAlias = tuple[int, int, Any, Any, Any, Any, bytearray]
+
+# This rank's part, the link, and (whether it is split by rows, the columns of the whole).
+ShardedMatrix: TypeAlias = tuple[Matrix, Link, tuple[bool, int]]
+
 # The number of threads and the device.
 Hardware: TypeAlias = tuple[int, int]
 
@@ -44,7 +51,7 @@ Options: TypeAlias = tuple[
 Observer: TypeAlias = Callable[[int, int, int, float, float, float], None]
 
 # X, the responses one after another, the options and the observer.
-Problem: TypeAlias = tuple[Matrix, _Floats, Options, Observer | None]
+Problem: TypeAlias = tuple[Matrix | ShardedMatrix, _Floats, Options, Observer | None]
 
 # count, alphas and eps. Given alphas, the count is theirs.
 Grid: TypeAlias = tuple[int, _Floats | None, float]
@@ -61,6 +68,10 @@ Report: TypeAlias = tuple[float, float, int, bool]
 def version() -> str: ...
 def kernels() -> str: ...
 def last_profile() -> dict[str, float]: ...
+def last_tallies() -> dict[str, float]: ...
+
+# Returns collective(value) unless a rank has failed, which it says by passing None.
+def meet(link: Link, collective: Callable[[Any], Any] | None, value: Any, /) -> Any: ...
 def readable_in_place(array: NDArray[Any], /) -> bool: ...
 def lasso(problem: Problem, responses: int, alpha: float, coef: _Floats, /) -> list[Report]: ...
 
@@ -145,7 +156,7 @@ def pause_fft() -> None: ...
 def resume_fft(in_child: bool, /) -> None: ...
 def close_fft() -> None: ...
 
-# The first matrix; the second, the labels or None; the fields of Settings, in _eig.py; the observer.
+# The first matrix; the second, the labels or None; the fields of _eig.Settings; the observer.
 EigProblem: TypeAlias = tuple[Matrix, Matrix | None, tuple[Any, ...], Observer | None]
 
 # variables, ridge, checksum and total_variance, and then the arrays of pauca_eigenvectors in order.

@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arrays import Floats, MatrixLike, as_matrix, as_path_response, as_vector, matrix_buffers
+from ._arrays import Floats, MatrixLike, as_path_response, as_vector
 from ._compressed import scatter
 from ._feedback import progress, warn_unconverged
 from ._options import DEFAULT_ALPHAS, as_flag, is_integer, pack_grid, pack_options
+from ._sharded import buffers_of, opened
 
 
 def enet_path(
@@ -48,7 +49,7 @@ def enet_path(
 
     Parameters
     ----------
-    X : array-like, data frame, sparse matrix or operator of shape (n_samples, n_features)
+    X : array-like, data frame, sparse matrix, operator or Sharded of shape (n_samples, n_features)
         The columns to choose from.
     y : array-like of shape (n_samples,)
         One response.
@@ -81,32 +82,32 @@ def enet_path(
     n_iters : list of int
         The iterations spent on each, if ``return_n_iter`` is true.
     """
-    matrix = as_matrix(X)
-    rows, cols = shape = matrix.shape
-    response = as_path_response(y, rows)
-    if alphas is None or (n_alphas is not None and is_integer(alphas)):
-        alphas = DEFAULT_ALPHAS if n_alphas is None else n_alphas
-    return_n_iter = as_flag(return_n_iter, "return_n_iter")
-    options = pack_options(
-        shape,
-        l1_ratio=l1_ratio,
-        fit_intercept=False,
-        standardize=standardize,
-        positive=positive,
-        tol=tol,
-        max_iter=max_iter,
-        solver=solver,
-        sample_weight=sample_weight,
-        penalty_factor=penalty_factor,
-        start=None if coef_init is None else as_vector(coef_init, "coef_init", cols, "column"),
-        n_jobs=n_jobs,
-        device=device,
-    )
+    with opened(X) as matrix:
+        rows, cols = shape = matrix.shape
+        response = as_path_response(y, rows)
+        if alphas is None or (n_alphas is not None and is_integer(alphas)):
+            alphas = DEFAULT_ALPHAS if n_alphas is None else n_alphas
+        return_n_iter = as_flag(return_n_iter, "return_n_iter")
+        options = pack_options(
+            shape,
+            l1_ratio=l1_ratio,
+            fit_intercept=False,
+            standardize=standardize,
+            positive=positive,
+            tol=tol,
+            max_iter=max_iter,
+            solver=solver,
+            sample_weight=sample_weight,
+            penalty_factor=penalty_factor,
+            start=None if coef_init is None else as_vector(coef_init, "coef_init", cols, "column"),
+            n_jobs=n_jobs,
+            device=device,
+        )
 
-    grid = pack_grid(alphas, eps)
-    with progress(verbose, "penalty") as observer:
-        problem = matrix_buffers(matrix), response, options, observer
-        penalties, gaps, iterations, converged, *columns = _native.lasso_path(problem, grid)
+        grid = pack_grid(alphas, eps)
+        with progress(verbose, "penalty") as observer:
+            problem = buffers_of(matrix), response, options, observer
+            penalties, gaps, iterations, converged, *columns = _native.lasso_path(problem, grid)
 
     dual_gaps = np.frombuffer(gaps)
     unmet = dual_gaps[~np.frombuffer(converged, np.bool_)]
