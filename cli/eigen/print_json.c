@@ -63,7 +63,8 @@ void eigen_write_members(json_writer *json, const eigen_result *result)
     const eigen_settings *settings = result->settings;
     const pauca_eigenvectors *vectors = result->vectors;
     json_text(json_key(json, "method"), span_of(settings->method.text));
-    json_count(json_key(json, "variables"), (uint64_t)vectors->variables);
+    json_count(json_key(json, "variables"),
+               (uint64_t)(result->first.predictors + result->second.predictors));
     if (settings->task != TASK_EIG)
         json_count(json_key(json, "rows"), (uint64_t)result->first.X.rows);
     if (settings->task == TASK_PCA)

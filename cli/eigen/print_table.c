@@ -19,9 +19,9 @@ static void print_heading(const eigen_result *result)
     const eigen_settings *settings = result->settings;
     const dataset *data = &result->first;
     printf("%s by %s: %" PRId64, EIGEN_WORDS[settings->task].title, settings->method.text,
-           data->X.cols);
+           data->predictors);
     if (settings->task == TASK_CCA)
-        printf(" + %" PRId64, result->second.X.cols);
+        printf(" + %" PRId64, result->second.predictors);
     printf(" variable%s", plural(result->vectors->variables));
     if (settings->task != TASK_EIG)
         printf(", %" PRId64 " rows", data->X.rows);

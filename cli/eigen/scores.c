@@ -1,20 +1,24 @@
 /* Each row's scores as CSV: a column for each vector, and in CCA for each of its two views. */
 #include <inttypes.h>
 
+#include "base/memory.h"
 #include "base/number_text.h"
 #include "eigen/eigen.h"
 
-static double score_of(const eigen_result *result, int64_t t, const dataset *view, int64_t row)
+static void add_scores(const eigen_result *result, int64_t t, const dataset *view, double *scores)
 {
     const pauca_eigenvectors *vectors = result->vectors;
-    const double *values = view->file.matrix + row * view->X.cols;
-    double score = 0;
+    double *values = allocate(view->X.rows, sizeof *values);
     for (int64_t k = vectors->starts[t], column; k < vectors->starts[t + 1]; k++) {
         int64_t i = vectors->indices[k];
-        if (view_of(result, i, &column) == view)
-            score += (values[column] - vectors->means[i]) / vectors->scales[i] * vectors->values[k];
+        if (view_of(result, i, &column) != view)
+            continue;
+        dataset_column(view, column, values);
+        for (int64_t row = 0; row < view->X.rows; row++)
+            scores[row] +=
+                (values[row] - vectors->means[i]) / vectors->scales[i] * vectors->values[k];
     }
-    return score;
+    free(values);
 }
 
 score_words score_name(const eigen_result *result, int64_t t, const dataset *view)
@@ -33,18 +37,25 @@ void eigen_print_scores(FILE *out, const void *content)
     const eigen_result *result = content;
     const eigen_settings *settings = result->settings;
     int views = settings->task == TASK_CCA ? 2 : 1;
-    int64_t columns = views * result->vectors->count;
-    for (int64_t c = 0; c < columns; c++)
-        fprintf(out, "%s%c",
-                score_name(result, c / views, c % views ? &result->second : &result->first).text,
+    int64_t columns = views * result->vectors->count, rows = result->first.X.rows;
+    bool numbered = settings->common.data.reading.missing == MISSING_DROP;
+    double *scores = allocate(rows, (size_t)columns * sizeof *scores);
+    fputs(numbered ? "row," : "", out);
+    for (int64_t c = 0; c < columns; c++) {
+        const dataset *view = c % views ? &result->second : &result->first;
+        fprintf(out, "%s%c", score_name(result, c / views, view).text,
                 c + 1 < columns ? ',' : '\n');
-    for (int64_t row = 0; row < result->first.X.rows && !ferror(out); row++) {
+        add_scores(result, c / views, view, scores + c * rows);
+    }
+    for (int64_t row = 0; row < rows && !ferror(out); row++) {
+        if (numbered)
+            fprintf(out, "%" PRId64 ",", dataset_row(&result->first, row));
         for (int64_t c = 0; c < columns; c++) {
             char text[LONGEST_FORMATTED + 1];
-            const dataset *view = c % views ? &result->second : &result->first;
-            char *end = format_double(text, score_of(result, c / views, view, row));
+            char *end = format_double(text, scores[c * rows + row]);
             *end++ = c + 1 < columns ? ',' : '\n';
             fwrite(text, 1, (size_t)(end - text), out);
         }
     }
+    free(scores);
 }
