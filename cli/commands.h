@@ -16,5 +16,6 @@ exit_status pca_command(int argc, char **argv);
 exit_status fda_command(int argc, char **argv);
 exit_status cca_command(int argc, char **argv);
 exit_status eig_command(int argc, char **argv);
+exit_status convert_command(int argc, char **argv);
 
 #endif

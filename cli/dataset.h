@@ -6,15 +6,34 @@
 
 #include "base/options.h"
 #include "labels.h"
+#include "read/table.h"
 #include "recipe.h"
+
+/* What X may have in the place of columns that are left out from between those of a dense array. */
+typedef enum {
+    SPARE_NOTHING, /* so the others are copied */
+    SPARE_ZEROS,
+    SPARE_BARRED /* zeros, or the file's values with an infinite penalty_factor */
+} spare_columns;
+
+/* How a column of X is made from the file. */
+typedef struct {
+    double fill;
+    int32_t slot, column;        /* its source, in the table's values and among all its columns */
+    int32_t level;               /* that it indicates, or -1 */
+    int32_t position, predictor; /* as in a recipe; the latter is -1 if the column is left out */
+} column_plan;
 
 typedef struct {
     const char *path;
     const char *target, *weights, *groups; /* NULL, or a column, a variable or FILE[:VARIABLE] */
     bool needs_target;                     /* if none is named, the file must have its own y */
-    bool classify;                         /* the target holds any number of classes */
+    bool target_is_guess;        /* for dataset_load_like: it is only what the fit called it */
+    bool classify;               /* the target holds any number of classes */
     string_list keep, ignore;    /* each item is a name, or several with commas between them */
     string_list ignore_if_named; /* likewise, but left out only if a header has them */
+    spare_columns spare;
+    bool keeps_codes; /* a text column stays one, with its labels numbered as they appear */
     table_options reading;
 } dataset_request;
 
@@ -32,17 +51,16 @@ typedef struct {
     coded_labels labels;    /* the target, to classify */
     const double *weights;  /* or NULL */
     coded_labels groups;    /* or zeros */
-    double *penalty_factor; /* or NULL, if no column is kept */
+    double *penalty_factor; /* or NULL, if no column is kept or barred */
+
+    bool target_elsewhere; /* it came from another file */
 
     table file; /* these own what the above point to */
-    char *label_storage;
+    column_plan *plan;
+    span *own_names;
+    char *name_storage;
+    coded_labels class_names;
 } dataset;
-
-static inline pauca_matrix table_matrix(const table *file)
-{
-    return pauca_dense(file->rows, file->matrix_columns, PAUCA_ROW_MAJOR, PAUCA_FLOAT64,
-                       file->matrix);
-}
 
 /* Call dataset_destroy whatever this returns. */
 exit_status dataset_load(dataset *data, const dataset_request *request);
@@ -79,7 +97,11 @@ pauca_matrix dataset_transposed(const dataset *data);
  * the data, this does so, and prints the error if it finds one. */
 exit_status dataset_find_bad_value(const dataset *data);
 
-/* The file that FILE[:VARIABLE] names. The caller frees it. */
-char *input_file_of(const char *operand);
+/* Makes X packed rows of doubles, and returns them, or NULL after an error. X must have no columns
+ * that are left out. */
+double *dataset_make_doubles(dataset *data);
+
+/* Makes column j of X what column places[j] was. */
+exit_status dataset_reorder(dataset *data, const int64_t *places);
 
 #endif

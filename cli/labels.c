@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/number_text.h"
+#include "read/cells.h"
 
 two_classes classes_of_numbers(const double *y, int64_t rows)
 {
@@ -19,73 +20,58 @@ two_classes classes_of_numbers(const double *y, int64_t rows)
                          .values = {fmin(y[0], other), fmax(y[0], other)}};
 }
 
-exit_status code_classes(table *file, int64_t column, two_classes *classes, char **storage)
+static bool is_exactly_whole(double value)
 {
-    const field *labels = file->columns[column].labels, *first = labels, *second = NULL;
-    double *y = file->columns[column].numbers = allocate(file->rows, sizeof *y);
-    for (int64_t row = 0; row < file->rows; row++) {
-        span label = labels[row].text;
-        if (text_compare_caseless(label, first->text) == 0)
-            continue;
-        if (!second)
-            second = &labels[row];
-        else if (text_compare_caseless(label, second->text) != 0)
-            return data_error("%s: %s is a third label, after %s and %s; the target must hold "
-                              "plain numbers, or two classes",
-                              table_locate(file, label.begin, column).text,
-                              text_excerpt(label).text, text_excerpt(first->text).text,
-                              text_excerpt(second->text).text);
-        y[row] = 1;
-    }
-    if (!second)
-        return data_error("%s: %s is the only label; the target must hold plain numbers, or two "
-                          "classes",
-                          table_locate(file, first->text.begin, column).text,
-                          text_excerpt(first->text).text);
+    return value == floor(value) && fabs(value) < 1e15;
+}
 
-    bool swapped = text_compare_caseless(first->text, second->text) > 0;
-    for (int64_t row = 0; swapped && row < file->rows; row++)
-        y[row] = 1 - y[row];
-    *storage = allocate((int64_t)(span_length(first->text) + span_length(second->text)), 1);
-    *classes = (two_classes){.present = true, .values = {0, 1}};
-    classes->labels[swapped] = field_unescape(*first, *storage);
-    classes->labels[!swapped] = field_unescape(*second, *storage + span_length(first->text));
-    return STATUS_OK;
+number_label label_of_number(double value)
+{
+    number_label label = {""};
+    char *next = label.text;
+    if (!is_exactly_whole(value)) {
+        format_double(next, value);
+        return label;
+    }
+    if (value < 0)
+        *next++ = '-';
+    format_count(next, (uint64_t)fabs(value));
+    return label;
 }
 
 /* A whole number loses the sign, fraction or exponent that a spreadsheet or a data frame may have
  * added. Other numbers stay as they are, since the codes 1.1 and 1.10, or 07 and 7, may differ. */
-static span plain_spelling(span label, char digits[LONGEST_FORMATTED + 1])
+static span plain_spelling(span label, number_label *digits)
 {
-    const double exact_limit = 1e15;
     cell_value cell = cell_read(label);
-    if (cell.kind != CELL_NUMBER || cell.value != floor(cell.value) ||
-        fabs(cell.value) >= exact_limit || (cell.mark == MARK_NONE && *label.begin != '+'))
+    if (cell.kind != CELL_NUMBER || !is_exactly_whole(cell.value) ||
+        (cell.mark == MARK_NONE && *label.begin != '+'))
         return label;
-    snprintf(digits, LONGEST_FORMATTED + 1, "%.0f", cell.value + 0.0);
-    return span_of(digits);
+    *digits = label_of_number(cell.value);
+    return span_of(digits->text);
 }
 
-static int64_t code_of(coded_labels *labels, field label)
+int64_t labels_find(const coded_labels *labels, span name)
 {
-    char digits[LONGEST_FORMATTED + 1];
-    label.text = plain_spelling(label.text, digits);
-    char *copy = allocate((int64_t)span_length(label.text), 1);
-    span name = field_unescape(label, copy);
-    int64_t code = text_index_add(&labels->index, name, labels->count)->value;
-    if (code == labels->count)
-        labels->names[labels->count++] = name;
-    else
-        free(copy);
+    number_label digits;
+    const text_entry *entry = text_index_find(&labels->index, name);
+    if (!entry)
+        entry = text_index_find(&labels->index, plain_spelling(name, &digits));
+    return entry ? entry->value : -1;
+}
+
+int64_t labels_add(coded_labels *labels, span name)
+{
+    int64_t code = labels_find(labels, name);
+    if (code >= 0)
+        return code;
+    code = labels->count++;
+    if ((code & (code - 1)) == 0) /* full at each power of two */
+        labels->names = reallocate(labels->names, (size_t)(2 * code + 1) * sizeof name);
+    number_label digits;
+    labels->names[code] = span_of_copy(plain_spelling(name, &digits));
+    text_index_add(&labels->index, labels->names[code], code);
     return code;
-}
-
-void labels_code(coded_labels *labels, const field *fields, int64_t rows)
-{
-    labels->codes = allocate(rows, sizeof *labels->codes);
-    labels->names = allocate(rows, sizeof *labels->names);
-    for (int64_t row = 0; row < rows; row++)
-        labels->codes[row] = code_of(labels, fields[row]);
 }
 
 static int compare_labels(const void *first, const void *second)
@@ -99,18 +85,39 @@ static int compare_labels(const void *first, const void *second)
     return text_compare_caseless(a, b);
 }
 
-void labels_sort(coded_labels *labels, int64_t rows)
+static double *code_at(code_column column, int64_t k)
 {
-    qsort(labels->names, (size_t)labels->count, sizeof *labels->names, compare_labels);
-    int64_t *new_codes = allocate(labels->count, sizeof *new_codes);
-    for (int64_t code = 0; code < labels->count; code++) {
-        text_entry *entry = text_index_find(&labels->index, labels->names[code]);
-        new_codes[entry->value] = code;
-        entry->value = code;
+    return column.first + (column.rows ? column.rows[k] : k) * column.step;
+}
+
+void labels_sort(coded_labels *labels, code_column column)
+{
+    span *used = allocate(labels->count, sizeof *used);
+    bool *seen = allocate(labels->count, sizeof *seen);
+    size_t count = 0;
+    for (int64_t k = 0; k < column.count; k++) {
+        double code = *code_at(column, k);
+        if (!isnan(code) && !seen[(int64_t)code]) {
+            seen[(int64_t)code] = true;
+            used[count++] = labels->names[(int64_t)code];
+        }
     }
-    for (int64_t row = 0; row < rows; row++)
-        labels->codes[row] = new_codes[labels->codes[row]];
+    qsort(used, count, sizeof *used, compare_labels);
+
+    coded_labels sorted = {0};
+    double *new_codes = allocate(labels->count, sizeof *new_codes);
+    for (size_t k = 0; k < count; k++)
+        new_codes[labels_find(labels, used[k])] = (double)labels_add(&sorted, used[k]);
+    for (int64_t k = 0; k < column.count; k++) {
+        double *code = code_at(column, k);
+        if (!isnan(*code))
+            *code = new_codes[(int64_t)*code];
+    }
     free(new_codes);
+    free(seen);
+    free(used);
+    labels_destroy(labels);
+    *labels = sorted;
 }
 
 void labels_destroy(coded_labels *labels)
@@ -120,4 +127,5 @@ void labels_destroy(coded_labels *labels)
     free(labels->names);
     free(labels->codes);
     text_index_destroy(&labels->index);
+    *labels = (coded_labels){0};
 }

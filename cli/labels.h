@@ -1,8 +1,8 @@
-/* Turns columns of labels into numbers. Letter case does not tell labels apart. */
+/* Labels and their numbers. Letter case does not tell labels apart, and 7, +7 and 7.0 are one. */
 #ifndef PAUCA_CLI_LABELS_H
 #define PAUCA_CLI_LABELS_H
 
-#include "read/table.h"
+#include "base/text_index.h"
 
 /* The values of a target that has only two. */
 typedef struct {
@@ -13,23 +13,37 @@ typedef struct {
 
 two_classes classes_of_numbers(const double *y, int64_t rows);
 
-/* Fills the numbers of a column from its two labels: 0 for the first in alphabetical order, 1 for
- * the other. The caller frees *storage, which classes points into. */
-exit_status code_classes(table *file, int64_t column, two_classes *classes, char **storage);
-
-/* A column of any number of labels. 7, +7 and 7.0 are one label. All zeros to begin with. */
+/* All zeros to begin with. */
 typedef struct {
-    int64_t *codes; /* for each row, the number of its label */
+    int64_t *codes; /* NULL, or for each row the number of its label */
     span *names;    /* for each label */
     int64_t count;
     text_index index; /* from the names to their numbers */
 } coded_labels;
 
-/* Numbers the labels in order of appearance. They do not point into the fields. */
-void labels_code(coded_labels *labels, const field *fields, int64_t rows);
+/* The number of a label, or -1. */
+int64_t labels_find(const coded_labels *labels, span name);
 
-/* Numbers them anew: those that are numbers in rising order, then the others alphabetically. */
-void labels_sort(coded_labels *labels, int64_t rows);
+/* Likewise, but a new label is copied and gets the next number. */
+int64_t labels_add(coded_labels *labels, span name);
+
+/* The label that a finite number is. */
+typedef struct {
+    char text[32];
+} number_label;
+number_label label_of_number(double value);
+
+/* A column of labels' numbers, held as doubles, with NaN where one is missing. */
+typedef struct {
+    double *first;
+    int64_t step;
+    const int64_t *rows; /* NULL, or those that count */
+    int64_t count;
+} code_column;
+
+/* Forgets the labels that the column lacks, and numbers the rest anew, in it too: those that are
+ * numbers in rising order, then the others alphabetically. */
+void labels_sort(coded_labels *labels, code_column column);
 
 void labels_destroy(coded_labels *labels);
 

@@ -87,6 +87,10 @@ static exit_status explain(pauca_status outcome, const char *error, const datase
         return STATUS_OK;
     case PAUCA_INVALID_OPTION:
         return usage_error("%s", error);
+    case PAUCA_INVALID_DATA:
+        if (dataset_find_bad_value(data))
+            return STATUS_BAD_DATA;
+        return data_error("%s: %s", data->file.input.name, error);
     case PAUCA_DEVICE_FAILED:
         return data_error("--device cuda: %s", error);
     default:

@@ -24,6 +24,7 @@ static const struct {
     {"cca", "find the few columns of two tables that correlate best", cca_command},
     {"eig", "find a sparse eigenvector of a matrix, or of a pair", eig_command},
     {"predict", "apply a saved model to new data", predict_command},
+    {"convert", "turn any file that these read into .npy, .mtx or .csv", convert_command},
 };
 enum { COMMAND_COUNT = sizeof COMMANDS / sizeof *COMMANDS };
 

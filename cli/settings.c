@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/output.h"
+#include "read/reading_options.h"
 
 enum { MOST_THREADS = 4096 };
 
@@ -49,10 +50,13 @@ void add_solver_options(command_syntax *syntax, common_settings *settings, doubl
 void add_column_options(command_syntax *syntax, common_settings *settings)
 {
     settings->needs_target = true;
+    settings->data.spare = SPARE_ZEROS;
     /* clang-format off */
     OPTIONS_ADD(syntax,
         {.help = "Columns:"},
-        {"target", "COLUMN", "what to predict: numbers, or two classes",
+        {"target", "COLUMN", "what to predict: numbers, or two classes; it may also be a "
+         "variable of DATA, or another FILE[:VARIABLE]",
+         "the variable y, if DATA has one",
          .string = &settings->data.target},
         ignore_option(settings));
     /* clang-format on */
@@ -60,41 +64,31 @@ void add_column_options(command_syntax *syntax, common_settings *settings)
 
 exit_status settings_parse(command_syntax *syntax, common_settings *settings, int argc, char **argv)
 {
-    bool header = false, no_header = false;
-    int decimal = MARK_NONE;
+    reading_arguments reading;
     int64_t threads = 0;
-    /* clang-format off */
-    OPTIONS_ADD(syntax,
-        {.help = "Input, output and threads:"},
-        {"header", NULL, "the first row holds names, even if they are numbers", .flag = &header},
-        {"no-header", NULL, "it holds data; the columns are V1, V2, ...", .flag = &no_header},
-        {"decimal", "point|comma", "the decimal mark", "detected", .choice = &decimal},
-        {"json", NULL, "print JSON instead of a table", .flag = &settings->json},
-        {"threads", "N", "the most threads to use", "all cores",
-         .integer = &threads, .least = 1, .most = MOST_THREADS});
-    /* clang-format on */
+    reading_options_add(syntax, &reading);
+    OPTIONS_ADD(syntax, {.help = "General:"});
+    if (!settings->has_no_json)
+        OPTIONS_ADD(syntax,
+                    {"json", NULL, "print JSON instead of a table", .flag = &settings->json});
+    OPTIONS_ADD(syntax, {"threads", "N", "the most threads to use", "all cores",
+                         .integer = &threads, .least = 1, .most = MOST_THREADS});
     dataset_request *data = &settings->data;
     exit_status status = options_parse(syntax, argc, argv, &data->path);
+    data->reading.categorical = reading.categorical;
     if (status || !data->path)
         return status;
-    if (settings->needs_target && !data->target)
-        return usage_error("%s needs --target, the column to predict", syntax->name);
-    if (header && no_header)
-        return usage_error("--header and --no-header contradict each other");
 
     if (!is_standard_stream(data->path) || !isatty(STDIN_FILENO)) /* the user may be typing */
         progress_show("reading", 0, 0, "");
     settings->threads = (int)threads;
-    header_mode mode = header ? HEADER_PRESENT : (no_header ? HEADER_ABSENT : HEADER_DETECT);
-    data->reading = (table_options){.header = {.mode = mode, .options = "--header or --no-header"},
-                                    .decimal = (decimal_mark)decimal,
-                                    .ignore_option = "--ignore",
-                                    .threads = settings->threads};
-    return STATUS_OK;
+    data->needs_target = settings->needs_target;
+    return reading_options_apply(&reading, settings->threads, &data->reading);
 }
 
 void settings_destroy(common_settings *settings)
 {
+    free(settings->data.reading.categorical.items);
     free(settings->data.keep.items);
     free(settings->data.ignore.items);
 }

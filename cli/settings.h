@@ -10,11 +10,11 @@ typedef struct {
     bool needs_target;
     int threads;
     int device; /* a pauca_device */
-    bool json;
+    bool json, has_no_json;
     const char *model_path, *report_path; /* or NULL */
 } common_settings;
 
-/* --target, which is then required, and --ignore, under a heading. */
+/* --target, which is then required unless the file has its own, and --ignore, under a heading. */
 void add_column_options(command_syntax *syntax, common_settings *settings);
 
 command_option ignore_option(common_settings *settings);

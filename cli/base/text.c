@@ -39,6 +39,8 @@ static uint32_t take_character(span *text)
 static uint32_t take_lower_case(span *text)
 {
     uint32_t character = take_character(text);
+    if (character < 0x80)
+        return character >= 'A' && character <= 'Z' ? character + ('a' - 'A') : character;
     return character <= LAST_CODE_POINT ? (uint32_t)towlower((wint_t)character) : character;
 }
 
@@ -119,4 +121,13 @@ excerpt text_excerpt(span text)
         used += (size_t)snprintf(quoted.text + used, room - used, "%s", take_glyph(&text).bytes);
     snprintf(quoted.text + used, room - used, "%s\"", text.begin < text.end ? "..." : "");
     return quoted;
+}
+
+void name_list_add(name_list *list, span name)
+{
+    if (list->count++ > LISTED_NAMES)
+        return;
+    size_t used = strlen(list->text);
+    snprintf(list->text + used, sizeof list->text - used, "%s%s", used > 0 ? ", " : "",
+             list->count > LISTED_NAMES ? "..." : text_excerpt(name).text);
 }

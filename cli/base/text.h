@@ -21,6 +21,24 @@ static inline span span_of(const char *string)
     return (span){string, string + strlen(string)};
 }
 
+static inline bool span_starts_with(span text, const char *prefix)
+{
+    return span_length(text) >= strlen(prefix) && memcmp(text.begin, prefix, strlen(prefix)) == 0;
+}
+
+/* Takes the prefix off, if it is there. */
+static inline bool skip_prefix(span *text, const char *prefix)
+{
+    bool found = span_starts_with(*text, prefix);
+    text->begin += found ? strlen(prefix) : 0;
+    return found;
+}
+
+static inline bool same_bytes(span a, span b)
+{
+    return span_length(a) == span_length(b) && memcmp(a.begin, b.begin, span_length(a)) == 0;
+}
+
 static inline bool is_digit(char c)
 {
     return c >= '0' && c <= '9';
@@ -51,5 +69,13 @@ typedef struct {
     char text[96];
 } excerpt;
 excerpt text_excerpt(span text);
+
+/* Excerpts with commas between them, for a message. All zeros to begin with. */
+enum { LISTED_NAMES = 12 };
+typedef struct {
+    char text[LISTED_NAMES * (sizeof(excerpt) + 2) + sizeof ", ..."];
+    int64_t count;
+} name_list;
+void name_list_add(name_list *list, span name);
 
 #endif

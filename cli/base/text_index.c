@@ -16,7 +16,7 @@ static text_entry *probe(const text_index *index, span key, uint64_t hash)
 static void grow(text_index *index)
 {
     text_index old = *index;
-    index->capacity = old.capacity ? 2 * old.capacity : 64;
+    index->capacity = old.capacity ? 2 * old.capacity : 8;
     index->slots = allocate(index->capacity, sizeof *index->slots);
     for (int64_t slot = 0; slot < old.capacity; slot++)
         if (old.slots[slot].key.begin)

@@ -30,6 +30,8 @@ exit_status classify_parse(classify_settings *settings, int argc, char **argv)
     OPTIONS_ADD(&syntax,
         {.help = "Columns and files:"},
         {"target", "COLUMN", "the classes: text or numbers", .string = &common->data.target},
+        {"test-target", "COLUMN", "TEST's classes: a column, a variable or a file",
+         "as --target, if TEST has it", .string = &settings->test_target},
         ignore_option(common),
         output_option(&settings->output, "write the predictions as CSV; - is standard output"),
 
@@ -51,6 +53,7 @@ exit_status classify_parse(classify_settings *settings, int argc, char **argv)
         return usage_error("the training and test samples cannot both be standard input");
     if (is_standard_stream(settings->output) && common->json)
         return usage_error("--output - and --json cannot share standard output");
-    const char *inputs[] = {common->data.path, settings->test_path};
-    return output_check("--output", settings->output, inputs, 2);
+    const char *inputs[] = {common->data.path, settings->test_path, common->data.target,
+                            settings->test_target};
+    return output_check("--output", settings->output, inputs, 4);
 }

@@ -7,14 +7,15 @@
 typedef struct {
     common_settings common; /* its data are the training samples */
     const char *test_path;
-    const char *output; /* or NULL */
+    const char *test_target; /* or NULL */
+    const char *output;      /* or NULL */
     pauca_classify_options fit;
 } classify_settings;
 
 typedef struct {
     const classify_settings *settings;
     dataset training;
-    dataset test; /* has only X, the file and, if that has the target, labels */
+    dataset test; /* has labels if its classes are known */
     pauca_classification found;
     int64_t *actual; /* NULL, or for each test sample its class; -1 if the training has none such */
     int64_t correct;
@@ -24,7 +25,7 @@ typedef struct {
 exit_status classify_parse(classify_settings *settings, int argc, char **argv);
 
 /* Reads samples that have the training's columns. Call dataset_destroy whatever this returns. */
-exit_status load_samples(dataset *test, const char *path, const dataset *training);
+exit_status load_samples(dataset *test, const classify_settings *settings, const dataset *training);
 
 void classify_print_table(const classify_result *result);
 void classify_print_json(const classify_result *result);

@@ -28,9 +28,7 @@ static void compare_with_labels(classify_result *result)
     const coded_labels *labels = &result->test.labels;
     result->actual = allocate(result->test.X.rows, sizeof *result->actual);
     for (int64_t t = 0; t < result->test.X.rows; t++) {
-        const text_entry *entry =
-            text_index_find(&result->training.labels.index, labels->names[labels->codes[t]]);
-        result->actual[t] = entry ? entry->value : -1;
+        result->actual[t] = labels_find(&result->training.labels, labels->names[labels->codes[t]]);
         result->correct += result->actual[t] == result->found.predicted[t];
     }
 }
@@ -74,8 +72,10 @@ static exit_status run(const classify_settings *settings)
 {
     classify_result result = {.settings = settings};
     exit_status status = dataset_load(&result.training, &settings->common.data);
+    if (!status) /* the library would not say which file it found it in */
+        status = dataset_find_bad_value(&result.training);
     if (!status)
-        status = load_samples(&result.test, settings->test_path, &result.training);
+        status = load_samples(&result.test, settings, &result.training);
     if (!status)
         status = classify(&result);
     if (!status)

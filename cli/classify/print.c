@@ -74,7 +74,7 @@ static void list_samples(const classify_result *result)
     for (int64_t t = 0; listed < count && listed < MOST_LISTED; t++) {
         if (result->actual && result->actual[t] == result->found.predicted[t])
             continue;
-        printf("  %6" PRId64, t);
+        printf("  %6" PRId64, dataset_row(&result->test, t));
         print_candidate(result, t, result->found.predicted[t], width);
         print_candidate(result, t, runner_up(result, t), width);
         if (result->actual) {
@@ -116,6 +116,8 @@ static void write_sample(json_writer *json, const classify_result *result, int64
 {
     json_open(json);
     json_one_line(json);
+    if (result->settings->common.data.reading.missing == MISSING_DROP)
+        json_count(json_key(json, "sample"), (uint64_t)dataset_row(&result->test, t));
     json_text(json_key(json, "class"), class_name(result, result->found.predicted[t]));
     if (result->actual)
         json_text(json_key(json, "actual"), actual_name(result, t));
@@ -163,7 +165,7 @@ void classify_print_csv(FILE *out, const void *content)
         int64_t code = result->found.predicted[t];
         char digits[LONGEST_FORMATTED + 1];
         *format_double(digits, residuals_of(result, t)[code]) = '\0';
-        fprintf(out, "%" PRId64 ",", t);
+        fprintf(out, "%" PRId64 ",", dataset_row(&result->test, t));
         csv_print_text(out, class_name(result, code));
         fprintf(out, ",%s", digits);
         if (result->actual) {

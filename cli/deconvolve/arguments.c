@@ -75,13 +75,15 @@ static exit_status check_files(const deconvolve_settings *settings)
 static void set_reading(deconvolve_settings *settings, bool missing, header_mode filter_header)
 {
     dataset_request *signals = &settings->common.data;
-    signals->reading.array = true;
+    signals->reading.array = signals->reading.one_column = signals->reading.numbers_only = true;
+    signals->reading.missing_remedy = NULL;
     settings->filters.reading = settings->mask.reading = signals->reading;
     settings->filters.ignore_if_named = settings->mask.ignore_if_named = signals->ignore;
     settings->filters.reading.header =
         (header_request){.mode = filter_header, .options = "--filters-header yes or no"};
-    signals->reading.missing_option = "--missing";
-    signals->reading.allow_missing = missing;
+    signals->reading.missing_remedy = "give --missing";
+    signals->reading.missing = missing ? MISSING_KEEP : MISSING_ERROR;
+    signals->reading.gaps = missing ? GAPS_COUNTED : GAPS_REFUSED;
 }
 
 exit_status deconvolve_parse(deconvolve_settings *settings, int argc, char **argv)
@@ -109,8 +111,8 @@ exit_status deconvolve_parse(deconvolve_settings *settings, int argc, char **arg
         {"filters-header", "detect|yes|no", "whether the filters' file has a header", "detect",
          .choice = &filter_header},
         output_option(&settings->output, "write the codes here"),
-        {"reconstruction", "FILE", "write the sum of the convolutions, laid out as\n"
-         "SIGNALS and with no value missing", .string = &settings->reconstruction},
+        {"reconstruction", "FILE", "write the sum of the convolutions, laid out as "
+         "SIGNALS and with no value missing, as CSV or by the ending .npy, .mtx or .png", .string = &settings->reconstruction},
 
         {.help = "Model:"},
         {"alpha", "A", "the penalty in |residual|^2 / 2 + A |code|_1", "required",

@@ -35,9 +35,9 @@ static pauca_status encode_group(pauca_context *ctx, deconvolve_result *result, 
     pauca_convolutional_options options = result->settings->fit;
     options.masks = inputs->masks ? inputs->masks + offset : NULL;
     library_set_part(first, inputs->signals.count);
-    pauca_status outcome = pauca_convolutional_encode(
-        ctx, &inputs->A, inputs->signals.data.file.matrix + offset, count, result->settings->alpha,
-        &options, x, result->reports + first);
+    pauca_status outcome =
+        pauca_convolutional_encode(ctx, &inputs->A, inputs->signals.values + offset, count,
+                                   result->settings->alpha, &options, x, result->reports + first);
     if (outcome != PAUCA_OK)
         return outcome;
     keep_nonzeros(result, x, points * inputs->filters.count, first, count);
@@ -94,7 +94,7 @@ static exit_status present(const deconvolve_result *result)
     bool json = settings->common.json;
     if (!codes && !json && !is_standard_stream(sum))
         codes = "-";
-    if ((sum && output_write(sum, print_reconstruction, result)) ||
+    if ((sum && write_reconstruction(sum, result)) ||
         (codes && output_write(codes, print_codes, result)) ||
         (json && output_write("-", print_deconvolution_json, result)))
         return STATUS_BAD_DATA;

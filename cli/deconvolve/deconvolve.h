@@ -50,9 +50,11 @@ exit_status deconvolve_parse(deconvolve_settings *settings, int argc, char **arg
 exit_status inputs_load(deconvolve_inputs *inputs, const deconvolve_settings *settings);
 void inputs_destroy(deconvolve_inputs *inputs);
 
+/* In the format of the path's ending, or as CSV. */
+exit_status write_reconstruction(const char *path, const deconvolve_result *result);
+
 /* For output_write, with a deconvolve_result. */
 void print_codes(FILE *out, const void *content);
-void print_reconstruction(FILE *out, const void *content);
 void print_deconvolution_json(FILE *out, const void *content);
 
 #endif

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "convert/write.h"
 #include "deconvolve/deconvolve.h"
 
 static bool is_vector(const dataset *data)
@@ -50,10 +51,43 @@ static exit_status ask_for_filter_shape(const dataset *signals, const dataset *f
                        filters->X.cols == 1 ? filters->X.rows : filters->X.cols);
 }
 
+static bool is_image(const dataset *data)
+{
+    return data->file.format == &PNG_FORMAT;
+}
+
+/* The last axes of an array that has more than two. */
+static shape last_axes(const dataset *data, int dims)
+{
+    const array *stack = &data->file.values;
+    shape form = {dims};
+    memcpy(form.sizes, stack->shape + stack->dims - dims, (size_t)dims * sizeof *form.sizes);
+    return form;
+}
+
+/* Some files say what shape their arrays have. A shape that they leave open has no dimensions. */
+static void take_known_shapes(const dataset *signals, const dataset *filters, shape *signal,
+                              shape *filter)
+{
+    int filter_axes = filters->file.values.dims, signal_axes = signals->file.values.dims;
+    if (filter->dims == 0 && signal->dims == 0 && filter_axes > 2)
+        *filter = last_axes(filters, filter_axes - 1);
+    else if (filter->dims == 0 && signal->dims == 0 && is_image(filters) && !is_vector(filters))
+        *filter = (shape){2, {filters->X.rows, filters->X.cols}};
+    if (signal->dims == 0 && filter->dims > 0 && signal_axes > 2)
+        *signal = last_axes(signals, filter->dims);
+    else if (signal->dims == 0 && filter->dims == 2 && is_image(signals))
+        *signal = (shape){2, {signals->X.rows, signals->X.cols}};
+}
+
 static exit_status arrange(deconvolve_inputs *inputs, const deconvolve_settings *settings)
 {
     const dataset *signals = &inputs->signals.data, *filters = &inputs->filters.data;
     shape signal = settings->signal_shape, filter = settings->filter_shape;
+    take_known_shapes(signals, filters, &signal, &filter);
+    if (signal.dims == 0 && filter.dims == PAUCA_MOST_DIMS)
+        return usage_error("filters of size %s need the --shape of the signals",
+                           shape_format(filter).text);
     if (signal.dims == 0 && filter.dims == 0 && !is_vector(signals))
         return ask_for_filter_shape(signals, filters);
     exit_status status = STATUS_OK;
@@ -74,7 +108,7 @@ static exit_status describe_bank(deconvolve_inputs *inputs, const deconvolve_set
     pauca_convolution_init(A);
     A->dims = signals->form.dims;
     A->filter_count = filters->count;
-    A->filters = filters->data.file.matrix;
+    A->filters = filters->values;
     A->boundary = (pauca_boundary)settings->boundary;
     for (int axis = 0; axis < A->dims; axis++) {
         int64_t size = A->filter_shape[axis] = filters->form.sizes[axis];
@@ -103,7 +137,7 @@ static exit_status check_mask(const array_stack *mask, const array_stack *signal
         return data_error("%s has %" PRId64 " masks for %" PRId64 " signal%s; give one for all, or "
                           "one for each",
                           name, mask->count, signals->count, plural(signals->count));
-    const double *values = mask->data.file.matrix;
+    const double *values = mask->values;
     double present = 0;
     for (int64_t k = 0; k < mask->data.X.rows * mask->data.X.cols; k++) {
         if (values[k] != 0 && present != 0 && values[k] != present)
@@ -118,7 +152,7 @@ static exit_status check_mask(const array_stack *mask, const array_stack *signal
 /* A point is missing if the mask, which may be absent, or its NaN says so. */
 static void make_masks(deconvolve_inputs *inputs, const array_stack *mask)
 {
-    const double *signals = inputs->signals.data.file.matrix, *given = mask->data.file.matrix;
+    const double *signals = inputs->signals.values, *given = mask->values;
     int64_t points = shape_points(inputs->signals.form);
     uint8_t *present = inputs->masks = allocate(inputs->signals.count, (size_t)points);
     for (int64_t t = 0, k = 0; t < inputs->signals.count; t++) {
@@ -137,7 +171,7 @@ static exit_status load_masks(deconvolve_inputs *inputs, const deconvolve_settin
 {
     array_stack mask = {0};
     bool failed = settings->mask.path &&
-                  (dataset_load(&mask.data, &settings->mask) ||
+                  (stack_load(&mask, &settings->mask) ||
                    stack_arrange(&mask, inputs->signals.form, "a mask for signals of size") ||
                    check_mask(&mask, &inputs->signals));
     if (!failed)
@@ -148,9 +182,14 @@ static exit_status load_masks(deconvolve_inputs *inputs, const deconvolve_settin
 
 exit_status inputs_load(deconvolve_inputs *inputs, const deconvolve_settings *settings)
 {
-    exit_status status = dataset_load(&inputs->filters.data, &settings->filters);
+    exit_status status = stack_load(&inputs->filters, &settings->filters);
     if (!status)
-        status = dataset_load(&inputs->signals.data, &settings->common.data);
+        status = stack_load(&inputs->signals, &settings->common.data);
+    const char *sum = settings->reconstruction;
+    if (!status && sum && format_of_path(sum) == WRITE_PNG && !is_image(&inputs->signals.data))
+        status =
+            usage_error("--reconstruction can be PNG only if the signal is, since the range of "
+                        "its grey levels must be known");
     if (!status)
         status = arrange(inputs, settings);
     if (!status)

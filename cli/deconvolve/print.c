@@ -1,5 +1,6 @@
 /* The codes and the reconstruction. There may be millions, so no number goes through printf. */
 #include "base/number_text.h"
+#include "convert/write.h"
 #include "deconvolve/deconvolve.h"
 #include "library.h"
 
@@ -35,20 +36,21 @@ void print_codes(FILE *out, const void *content)
     }
 }
 
-void print_reconstruction(FILE *out, const void *content)
+exit_status write_reconstruction(const char *path, const deconvolve_result *result)
 {
-    const deconvolve_result *result = content;
     const array_stack *signals = &result->inputs.signals;
-    int64_t rows = signals->data.X.rows, columns = signals->data.X.cols;
-    for (int64_t row = 0; row < rows && !ferror(out); row++) {
-        for (int64_t column = 0; column < columns; column++) {
-            char cell[LONGEST_FORMATTED + 1];
-            double value = result->reconstruction[stack_index(signals, row, column)];
-            char *end = format_double(cell, value + 0.0);
-            *end++ = column + 1 < columns ? ',' : '\n';
-            fwrite(cell, 1, (size_t)(end - cell), out);
-        }
-    }
+    const array *file = &signals->data.file.values;
+    matrix_output sum = {signals->data.X, .dims = file->dims, .shape = file->shape,
+                         .deep = file->has_16_bits};
+    sum.X.values = result->reconstruction;
+    sum.X.layout = signals->in_columns ? PAUCA_COLUMN_MAJOR : PAUCA_ROW_MAJOR;
+    sum.X.stride = signals->in_columns ? sum.X.rows : sum.X.cols;
+    if (signals->data.file.options.transpose)
+        sum.X = matrix_transposed(&sum.X);
+    if (sum.dims > 2 && sum.X.cols != sum.shape[sum.dims - 1])
+        sum.dims = 0; /* columns were left out */
+    output_format format = format_of_path(path);
+    return matrix_write(path, format == WRITE_UNKNOWN ? WRITE_CSV : format, &sum);
 }
 
 static void write_counts(json_writer *json, const int64_t *counts, int length)

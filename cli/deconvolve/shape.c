@@ -38,17 +38,28 @@ shape_text shape_format(shape form)
     return shown;
 }
 
-static void transpose(array_stack *stack)
+exit_status stack_load(array_stack *stack, const dataset_request *request)
+{
+    exit_status status = dataset_load(&stack->data, request);
+    if (status)
+        return status;
+    stack->values = dataset_make_doubles(&stack->data);
+    if (!stack->values)
+        return STATUS_BAD_DATA;
+    return request->reading.missing == MISSING_KEEP ? STATUS_OK
+                                                    : dataset_find_bad_value(&stack->data);
+}
+
+static exit_status transpose(array_stack *stack)
 {
     table *file = &stack->data.file;
-    double *arrays = allocate(file->rows * file->matrix_columns, sizeof *arrays);
+    array_transpose(&file->values);
+    if (array_make_doubles(&file->values, file->input.name))
+        return STATUS_BAD_DATA;
     stack->in_columns = true;
-    for (int64_t row = 0; row < file->rows; row++)
-        for (int64_t column = 0; column < file->matrix_columns; column++)
-            arrays[stack_index(stack, row, column)] =
-                file->matrix[row * file->matrix_columns + column];
-    free(file->matrix);
-    stack->data.X.values = file->matrix = arrays;
+    stack->values = file->values.block;
+    stack->data.X = matrix_transposed(&file->values.X);
+    return STATUS_OK;
 }
 
 exit_status stack_arrange(array_stack *stack, shape form, const char *option)
@@ -60,10 +71,8 @@ exit_status stack_arrange(array_stack *stack, shape form, const char *option)
     if (columns == points || (columns == width && rows * columns % points == 0) ||
         (columns == 1 && rows == points))
         return STATUS_OK;
-    if (form.dims == 1 && rows == points) {
-        transpose(stack);
-        return STATUS_OK;
-    }
+    if (form.dims == 1 && rows == points)
+        return transpose(stack);
 
     char other_way[96] = "in each column";
     if (form.dims > 1)

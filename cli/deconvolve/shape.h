@@ -19,22 +19,19 @@ typedef struct {
 } shape_text;
 shape_text shape_format(shape form);
 
-/* The arrays of one file, one after another in its matrix. */
+/* The arrays of one file, one after another. */
 typedef struct {
     dataset data;
+    double *values;
     shape form;
     int64_t count;
-    bool in_columns; /* the file has them so, and its matrix has been transposed */
+    bool in_columns; /* the file has them so, and the values have been transposed */
 } array_stack;
+
+/* Call dataset_destroy on its data whatever this returns. */
+exit_status stack_load(array_stack *stack, const dataset_request *request);
 
 /* Finds arrays of the shape in the loaded data. The option is the one that sets the shape. */
 exit_status stack_arrange(array_stack *stack, shape form, const char *option);
-
-/* Where the cell in a row and column of the file lies among the arrays. */
-static inline int64_t stack_index(const array_stack *stack, int64_t row, int64_t column)
-{
-    const pauca_matrix *cells = &stack->data.X;
-    return stack->in_columns ? column * cells->rows + row : row * cells->cols + column;
-}
 
 #endif

@@ -59,7 +59,7 @@ exit_status encode_parse(encode_settings *settings, int argc, char **argv)
     dataset_request *dictionary = &settings->dictionary;
     pursuit_init(pursuit);
 
-    int algorithm = UNCHOSEN, header = UNCHOSEN;
+    int algorithm = UNCHOSEN, header = UNCHOSEN, atoms_in = UNCHOSEN;
     command_syntax syntax = {.name = "encode", .help_before = HELP, .examples = EXAMPLES};
     /* clang-format off */
     OPTIONS_ADD(&syntax,
@@ -70,6 +70,8 @@ exit_status encode_parse(encode_settings *settings, int argc, char **argv)
          .list = &dictionary->ignore},
         {"dictionary-header", "detect|yes|no", "whether it has a header", "as by --header",
          .choice = &header}, /* a header_mode */
+        {"atoms-in", "rows|columns", "of the dictionary", "as the signals are",
+         .choice = &atoms_in},
         {"dense", NULL, "print a row for each signal, a column for each atom",
          .flag = &settings->dense},
 
@@ -93,7 +95,11 @@ exit_status encode_parse(encode_settings *settings, int argc, char **argv)
     pursuit->fit.method = ALGORITHMS[algorithm].method;
     pursuit->fit.penalty = pursuit->alpha;
     dictionary->ignore_if_named = pursuit->common.data.ignore;
+    pursuit->common.data.reading.numbers_only = true;
     dictionary->reading = pursuit->common.data.reading;
+    dictionary->reading.missing = MISSING_ERROR;
+    dictionary->reading.missing_remedy = NULL;
+    dictionary->reading.transpose = atoms_in == UNCHOSEN ? dictionary->reading.transpose : atoms_in;
     dictionary->reading.ignore_option = "--dictionary-ignore";
     dictionary->reading.header.options = "--dictionary-header yes or no";
     if (header != UNCHOSEN)

@@ -8,12 +8,13 @@
 /* A header of numbers, such as wavelengths, reads as a row unless the user says otherwise. */
 static bool share_ordered_first_row(const dataset *dictionary, const dataset *signals)
 {
-    const double *row = signals->file.matrix;
-    if (table_has_header(&dictionary->file) || table_has_header(&signals->file) ||
-        signals->file.options.header.mode != HEADER_DETECT || signals->X.cols < 4)
+    const double *row = signals->X.values, *atom = dictionary->X.values;
+    if (dictionary->file.format || signals->file.format || table_has_header(&dictionary->file) ||
+        table_has_header(&signals->file) || signals->file.options.header.mode != HEADER_DETECT ||
+        signals->X.cols < 4)
         return false;
     for (int64_t j = 0; j < signals->X.cols; j++)
-        if (row[j] != dictionary->file.matrix[j] ||
+        if (row[j] != atom[j] ||
             (j > 0 && (row[j] == row[j - 1] || (row[j] > row[j - 1]) != (row[1] > row[0]))))
             return false;
     return true;
@@ -30,11 +31,10 @@ static exit_status match_names(dataset *dictionary, const dataset *signals)
         else if (places[j] != j)
             moved = j;
     }
-    if (moved >= 0 && absent < 0)
-        reorder_columns(&dictionary->file, places);
+    exit_status status = moved >= 0 && absent < 0 ? dataset_reorder(dictionary, places) : STATUS_OK;
     free(places);
     if (moved < 0 || absent < 0)
-        return STATUS_OK;
+        return status;
     return data_error("cannot pair the columns of %s with those of %s, which has %s in another "
                       "place and lacks %s; give both files the same names",
                       signals->file.input.name, dictionary->file.input.name,
@@ -51,7 +51,8 @@ exit_status match_columns(dataset *dictionary, const dataset *signals)
                           "have %" PRId64 "; %s",
                           signal_file, length, plural(length), atom_file, dictionary->X.cols,
                           dictionary->X.rows == length || signals->X.rows == dictionary->X.cols
-                              ? "each must be a row, so one file may need transposing"
+                              ? "each must be a row, so one file may need transposing, by "
+                                "--transpose or --atoms-in"
                               : "--ignore and --dictionary-ignore leave columns out");
     if (share_ordered_first_row(dictionary, signals))
         return data_error("cannot tell whether the first rows of %s and %s hold column names or "

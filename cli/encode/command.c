@@ -14,26 +14,29 @@ static exit_status encode(pursuit_settings *settings, const dataset *dictionary,
     result->length = dictionary->X.cols;
     limit_by_default(settings, result->length, result->atoms);
     /* The library's atoms are columns: the same numbers, read the other way. */
-    pauca_matrix A = pauca_dense(result->length, result->atoms, PAUCA_COLUMN_MAJOR, PAUCA_FLOAT64,
-                                 dictionary->X.values);
+    pauca_matrix A = dataset_transposed(dictionary);
     pauca_context *ctx = library_begin(&settings->common, "coding");
     return library_end(ctx, pauca_encode(ctx, &A, &signals->X, &settings->fit, &result->codes),
                        signals);
 }
 
-static exit_status read_and_encode(encode_settings *settings, encode_result *result)
+static exit_status read_and_encode(encode_settings *settings, dataset *signals,
+                                   encode_result *result)
 {
-    dataset dictionary, signals = {0};
+    dataset dictionary;
     exit_status status = dataset_load(&dictionary, &settings->dictionary);
+    if (!status) /* the library would not say which file it found it in */
+        status = dataset_find_bad_value(&dictionary);
     if (!status)
-        status = dataset_load(&signals, &settings->pursuit.common.data);
+        status = dataset_load(signals, &settings->pursuit.common.data);
     if (!status)
-        status = match_columns(&dictionary, &signals);
+        status = match_columns(&dictionary, signals);
     if (!status)
         status = check_nonzeros(&settings->pursuit, &dictionary, dictionary.X.rows, "atom");
+    if (!status && is_sparse(&signals->X) && !dataset_make_doubles(signals))
+        status = STATUS_BAD_DATA;
     if (!status)
-        status = encode(&settings->pursuit, &dictionary, &signals, result);
-    dataset_destroy(&signals);
+        status = encode(&settings->pursuit, &dictionary, signals, result);
     dataset_destroy(&dictionary);
     return status;
 }
@@ -71,7 +74,8 @@ static exit_status present(const encode_settings *settings, encode_result *resul
 
     char subject[96];
     snprintf(subject, sizeof subject, "%" PRId64 " signal%s did not converge; signal %" PRId64,
-             result->unconverged, plural(result->unconverged), result->first_unconverged);
+             result->unconverged, plural(result->unconverged),
+             dataset_row(result->signals, result->first_unconverged));
     return warn_about_shortfall(&settings->pursuit, result->codes, result->first_unconverged,
                                 result->length, subject);
 }
@@ -81,11 +85,13 @@ exit_status encode_command(int argc, char **argv)
     encode_settings settings;
     exit_status status = encode_parse(&settings, argc, argv);
     if (!status && settings.pursuit.common.data.path) {
-        encode_result result = {.settings = &settings};
-        status = read_and_encode(&settings, &result);
+        dataset signals = {0};
+        encode_result result = {.settings = &settings, .signals = &signals};
+        status = read_and_encode(&settings, &signals, &result);
         if (!status)
             status = present(&settings, &result);
         pauca_codes_destroy(result.codes);
+        dataset_destroy(&signals);
     }
     free(settings.dictionary.ignore.items);
     settings_destroy(&settings.pursuit.common);

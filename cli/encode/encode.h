@@ -13,6 +13,7 @@ typedef struct {
 
 typedef struct {
     const encode_settings *settings;
+    const dataset *signals;
     pauca_codes *codes;
     int64_t atoms, length;
     int64_t endings[ENDING_COUNT]; /* how many signals had each */

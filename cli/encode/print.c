@@ -7,10 +7,10 @@
 #include "encode/encode.h"
 
 /* These two write the text of signal t, and return its end. */
-static char *format_sparse(char *out, const pauca_codes *codes, int64_t t)
+static char *format_sparse(char *out, const pauca_codes *codes, int64_t t, int64_t row)
 {
     for (int64_t k = codes->starts[t]; k < codes->starts[t + 1]; k++) {
-        out = format_count(out, (uint64_t)t);
+        out = format_count(out, (uint64_t)row);
         *out++ = ',';
         out = format_count(out, (uint64_t)codes->indices[k]);
         *out++ = ',';
@@ -33,8 +33,16 @@ static char *format_dense(char *out, const pauca_codes *codes, int64_t t, int64_
     return out;
 }
 
+/* Then a code's place does not tell its signal. */
+static bool drops_rows(const encode_result *result)
+{
+    return result->signals->file.options.missing == MISSING_DROP;
+}
+
 static void print_csv(FILE *out, const encode_result *result, bool dense)
 {
+    if (dense && drops_rows(result))
+        fputs("signal,", out);
     if (dense)
         for (int64_t atom = 0; atom < result->atoms; atom++)
             fprintf(out, "atom%" PRId64 "%c", atom, atom + 1 < result->atoms ? ',' : '\n');
@@ -43,17 +51,24 @@ static void print_csv(FILE *out, const encode_result *result, bool dense)
 
     char *text = allocate(result->atoms, 3 * (size_t)(LONGEST_FORMATTED + 1));
     for (int64_t t = 0; t < result->codes->count && !ferror(out); t++) {
+        int64_t row = dataset_row(result->signals, t);
+        if (dense && drops_rows(result))
+            fprintf(out, "%" PRId64 ",", row);
         char *end = dense ? format_dense(text, result->codes, t, result->atoms)
-                          : format_sparse(text, result->codes, t);
+                          : format_sparse(text, result->codes, t, row);
         fwrite(text, 1, (size_t)(end - text), out);
     }
     free(text);
 }
 
-static void write_code(json_writer *json, const pauca_codes *codes, int64_t t, pauca_method method)
+static void write_code(json_writer *json, const encode_result *result, int64_t t)
 {
+    const pauca_codes *codes = result->codes;
+    pauca_method method = result->settings->pursuit.fit.method;
     json_open(json);
     json_one_line(json);
+    if (drops_rows(result))
+        json_count(json_key(json, "signal"), (uint64_t)dataset_row(result->signals, t));
     json_open(json_key(json, "coef"));
     for (int64_t k = codes->starts[t]; k < codes->starts[t + 1]; k++) {
         char digits[LONGEST_FORMATTED];
@@ -81,7 +96,7 @@ static void print_json(FILE *out, const encode_settings *settings, const encode_
     json_bool(json_key(json, "converged"), result->unconverged == 0);
     json_open_array(json_key(json, "codes"));
     for (int64_t t = 0; t < result->codes->count && !ferror(out); t++)
-        write_code(json_item(json), result->codes, t, settings->pursuit.fit.method);
+        write_code(json_item(json), result, t);
     json_close_array(json);
     json_close(json);
 }

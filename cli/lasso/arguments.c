@@ -25,6 +25,7 @@ exit_status lasso_parse(lasso_settings *settings, int argc, char **argv)
     int rule = PAUCA_RULE_MIN;
     command_syntax syntax = {.name = "lasso", .help_before = HELP_BEFORE, .examples = EXAMPLES};
     add_column_options(&syntax, &settings->common);
+    data->spare = SPARE_BARRED;
     /* clang-format off */
     OPTIONS_ADD(&syntax,
         {"keep", "A,B", "predictors to leave unpenalised", .list = &data->keep},

@@ -8,14 +8,6 @@
 /* Enough for every double written out in full. */
 enum { LONGEST_NUMBER = 1100 };
 
-static bool skip_prefix(span *text, const char *prefix)
-{
-    size_t length = strlen(prefix);
-    bool found = span_length(*text) >= length && memcmp(text->begin, prefix, length) == 0;
-    text->begin += found ? length : 0;
-    return found;
-}
-
 /* Returns whether it is a minus. */
 static bool skip_sign(span *text)
 {
@@ -102,4 +94,55 @@ bool cell_has_grouped_digits(span text)
         if (skip_prefix(&text, separators[k]))
             return skip_digits(&text) == 3;
     return false;
+}
+
+/* Full-width, Arabic-Indic in two forms, and Devanagari. */
+static bool starts_with_other_digit(span text)
+{
+    static const char *const zeros[] = {u8"\uFF10", u8"\u0660", u8"\u06F0", u8"\u0966"};
+    for (size_t k = 0; k < sizeof zeros / sizeof *zeros; k++) {
+        size_t last = strlen(zeros[k]) - 1;
+        if (span_length(text) > last && memcmp(text.begin, zeros[k], last) == 0 &&
+            (unsigned char)(text.begin[last] - zeros[k][last]) < 10)
+            return true;
+    }
+    return false;
+}
+
+static bool skip_currency(span *text)
+{
+    return skip_prefix(text, "$") || skip_prefix(text, u8"\u20AC") ||
+           skip_prefix(text, u8"\u00A3") || skip_prefix(text, u8"\u00A5");
+}
+
+static bool skip_spaces(span *text)
+{
+    const char *begin = text->begin;
+    while (skip_prefix(text, " ") || skip_prefix(text, u8"\u00A0") || skip_prefix(text, u8"\u202F"))
+        continue;
+    return text->begin > begin;
+}
+
+bool cell_is_dressed_number(span text)
+{
+    /* Accounts put a loss in brackets, and spreadsheets a quote before a number kept as text. */
+    bool dressed = skip_spaces(&text) || skip_prefix(&text, "(") || skip_prefix(&text, "'");
+    dressed |= skip_prefix(&text, u8"\uFF0D") || skip_prefix(&text, u8"\u2013");
+    skip_sign(&text);
+    dressed |= skip_currency(&text);
+    skip_spaces(&text);
+    skip_sign(&text);
+    if (starts_with_other_digit(text) || cell_has_grouped_digits(text))
+        return true;
+    if (skip_digits(&text) == 0)
+        return false;
+    bool has_fraction = false;
+    while ((skip_prefix(&text, ".") || skip_prefix(&text, ",")) && skip_digits(&text) > 0)
+        has_fraction = true;
+    bool spaced = skip_spaces(&text);
+    dressed |= skip_prefix(&text, "%") || skip_currency(&text);
+    skip_prefix(&text, ")");
+    if (text.begin == text.end)
+        return dressed || spaced;
+    return has_fraction && spaced && !span_starts_with(text, "-");
 }

@@ -20,4 +20,8 @@ cell_value cell_read(span text);
 /* It is no number only because its digits are grouped, as in 1,234.5 or 1 234. */
 bool cell_has_grouped_digits(span text);
 
+/* It is text, but was surely meant as a number: 1,234.5, 12%, $3, 1.5 kg, or other digits than
+ * ASCII's. Labels such as 18-24, 65+ and 1st are not so. */
+bool cell_is_dressed_number(span text);
+
 #endif

@@ -42,6 +42,8 @@ exit_status reading_options_apply(const reading_arguments *arguments, int thread
                                .transpose = arguments->transpose,
                                .categorical = arguments->categorical,
                                .missing = (missing_policy)arguments->missing,
+                               .missing_remedy = "give --missing drop or --missing mean",
+                               .usual_variable = "X",
                                .ignore_option = "--ignore",
                                .threads = threads};
     if (arguments->header && arguments->no_header)

@@ -16,7 +16,7 @@ typedef struct {
 /* Adds them under a heading, but for any whose name the command has already used. */
 void reading_options_add(command_syntax *syntax, reading_arguments *arguments);
 
-/* After parsing, and whatever that returned. The caller frees options->categorical.items. */
+/* After parsing. The options borrow arguments->categorical.items, which the caller frees. */
 exit_status reading_options_apply(const reading_arguments *arguments, int threads,
                                   table_options *options);
 

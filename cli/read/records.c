@@ -3,18 +3,18 @@
 typedef char byte_vector __attribute__((vector_size(16)));
 
 /* Every byte of a file passes through here, so it tests 16 at once. */
-static const char *find_break_or_quote(const char *at, const char *end)
+const char *find_line_break_or(char other, const char *at, const char *end)
 {
     for (; end - at >= (int64_t)sizeof(byte_vector); at += sizeof(byte_vector)) {
         byte_vector bytes;
         memcpy(&bytes, at, sizeof bytes);
-        byte_vector found = (byte_vector)((bytes == '\n') | (bytes == '\r') | (bytes == '"'));
+        byte_vector found = (byte_vector)((bytes == '\n') | (bytes == '\r') | (bytes == other));
         uint64_t halves[2];
         memcpy(halves, &found, sizeof halves);
         if (halves[0] | halves[1])
             break;
     }
-    while (at < end && !is_line_break(*at) && *at != '"')
+    while (at < end && !is_line_break(*at) && *at != other)
         at++;
     return at;
 }
@@ -48,12 +48,12 @@ bool record_is_comment(span record)
 span take_record(span *text, char separator)
 {
     const char *begin = text->begin, *end = text->end;
-    const char *at = find_break_or_quote(begin, end);
+    const char *at = find_line_break_or('"', begin, end);
     while (at < end && *at == '"') {
         if (!record_is_comment(*text) && starts_field(at, begin, separator))
             at = find_closing_quote(at, end);
         if (at < end)
-            at = find_break_or_quote(at + 1, end);
+            at = find_line_break_or('"', at + 1, end);
     }
     text->begin = at < end ? at + 1 : end; /* the LF of a CRLF makes an empty record */
     return (span){begin, at};

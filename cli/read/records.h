@@ -17,6 +17,9 @@ static inline bool is_padding(char c, char separator)
     return c == ' ' || (c == '\t' && separator != '\t');
 }
 
+/* Returns end if there is neither. */
+const char *find_line_break_or(char other, const char *at, const char *end);
+
 /* Takes one record and its line break off a text that is not empty. */
 span take_record(span *text, char separator);
 

@@ -1,47 +1,81 @@
-/* A file of named columns. Open it, give its columns their roles, and then read its rows. */
+/* A file of named columns, in any format. Open it, give its columns their roles, and then read its
+ * rows. */
 #ifndef PAUCA_CLI_TABLE_H
 #define PAUCA_CLI_TABLE_H
 
-#include "base/text_index.h"
-#include "read/layout.h"
+#include "read/delimited/layout.h"
+#include "read/formats/formats.h"
 #include "read/records.h"
 
 typedef enum {
-    ROLE_MATRIX,  /* a column of the matrix; where every named column starts */
-    ROLE_NUMBERS, /* a vector of its own */
-    ROLE_WEIGHTS, /* likewise, and none is negative */
-    ROLE_LABELS,  /* a vector of texts */
-    ROLE_IGNORED, /* row names, too */
-    ROLE_EMPTY    /* it has no name, so it must have no values */
+    ROLE_MATRIX,    /* a column of the matrix; where every named column starts */
+    ROLE_LEVELS,    /* likewise, but it holds the numbers of its labels */
+    ROLE_NUMBERS,   /* a vector of its own */
+    ROLE_WEIGHTS,   /* likewise, and none is negative */
+    ROLE_LABELS,    /* likewise, with the numbers of its labels */
+    ROLE_IGNORED,   /* by the command */
+    ROLE_ROW_NAMES, /* and so not counted among the columns */
+    ROLE_EMPTY      /* it has no name, so it must have no values */
 } column_role;
 
 typedef struct {
-    span name;
-    int64_t next_alike; /* another column whose name differs only in letter case, or -1 */
-    double *numbers;    /* after table_read, by role */
-    field *labels;
+    int64_t next_alike;   /* another column whose name differs only in letter case, or -1 */
+    double *numbers;      /* after table_read, by role */
+    coded_labels *labels; /* likewise. If it is set before, the column may have no others */
+    bool textual;         /* it was to have numbers, but its first rows have only words */
 } table_column;
 
 typedef struct {
     source input;
     table_options options;
-    table_layout layout;
-    table_column *columns;
-    unsigned char *roles;     /* a column_role each; apart, to stay in cache along a wide row */
-    int64_t row_name_columns; /* the first columns, which are ignored from the start */
-    char *name_storage;
-    text_index names;
+    const array_format *format; /* NULL for delimited text */
+    table_layout layout;        /* of that */
+    variable_list variables;
+    const char *variable; /* the one that was taken, or NULL */
 
-    int64_t rows, matrix_columns; /* after table_read */
-    double *matrix;               /* row-major and packed */
+    int64_t width; /* how many columns */
+    span *names;
+    table_column *columns;
+    unsigned char *roles;  /* a column_role each; apart, to stay in cache along a wide row */
+    int64_t guessed_names; /* -1, or a column with a name that is taken to hold row names */
+    char *name_storage;
+    text_index name_index;
+
+    /* Of an array, every column, from table_open on. Of text, those of the matrix, after
+     * table_read. Its columns are called slots. */
+    array values;
+    int64_t *slot_columns; /* of text */
 } table;
 
 /* Reads the names. Call table_close whatever this returns. */
-exit_status table_open(table *data, const char *path, const table_options *options);
+exit_status table_open(table *data, const char *operand, const table_options *options);
+
+/* Likewise for a variable of an open file, whose bytes it borrows. */
+exit_status table_open_variable(table *data, const table *file, const char *variable,
+                                const table_options *options);
+
+/* Adds empty columns to a sparse array, or cuts some off. */
+exit_status table_set_width(table *data, int64_t width);
 
 static inline bool table_has_header(const table *data)
 {
     return data->layout.header.begin != NULL;
+}
+
+static inline bool role_in_matrix(column_role role)
+{
+    return role == ROLE_MATRIX || role == ROLE_LEVELS;
+}
+
+/* It counts among the file's columns. */
+static inline bool role_has_position(column_role role)
+{
+    return role < ROLE_ROW_NAMES;
+}
+
+static inline int64_t table_column_of(const table *data, int64_t slot)
+{
+    return data->slot_columns ? data->slot_columns[slot] : slot;
 }
 
 /* The column with this name; failing that, the only one that has it in another letter case; in a
@@ -51,17 +85,31 @@ int64_t table_find(const table *data, span name);
 /* Explains why table_find found nothing for a name that was given with the option. */
 exit_status table_not_found(const table *data, const char *option, span name);
 
+/* A column of text that was to have numbers gets the role ROLE_LEVELS or ROLE_LABELS. The values of
+ * an array's matrix are not touched. */
 exit_status table_read(table *data);
 
-/* Frees the file's text, which labels point into. Names and numbers stay. */
-void table_release_text(table *data);
+/* Frees the file's bytes, unless the values lie in them. */
+void table_release_bytes(table *data);
 
 void table_close(table *data);
 
-/* "FILE, line 3, column 2 ("age")", to start a message about the cell at position. */
+/* These start a message about a cell: "FILE, line 3, column 2 ("age")" for a position in text, and
+ * "FILE, row 3, column 2" for a row, which counts from 0. */
 typedef struct {
     char text[4400];
 } table_place;
 table_place table_locate(const table *data, const char *position, int64_t column);
+table_place table_locate_row(const table *data, int64_t row, int64_t column);
+
+/* The errors for a cell that is NaN or infinite, and for a label that the column may not have. */
+exit_status table_refuse_value(const table *data, int64_t row, int64_t column, double value);
+exit_status table_refuse_label(const table *data, const table_place *place, int64_t column,
+                               span label);
+
+/* For table.c. */
+exit_status table_name_columns(table *data);
+exit_status table_read_text(table *data);
+exit_status table_read_array(table *data);
 
 #endif

@@ -13,7 +13,11 @@ typedef struct {
     const char *options;    /* that set the mode, for messages */
 } header_request;
 
+/* With any but the first, a table holds NaN for a missing value. */
 typedef enum { MISSING_ERROR, MISSING_DROP, MISSING_MEAN, MISSING_KEEP } missing_policy;
+
+/* Where a value's place matters, an empty row may be missing values, rather than padding. */
+typedef enum { GAPS_SKIPPED, GAPS_REFUSED, GAPS_COUNTED } gap_policy;
 
 typedef struct {
     header_request header;
@@ -21,12 +25,16 @@ typedef struct {
     bool transpose;
     string_list categorical; /* as dataset_request's ignore */
     missing_policy missing;
+    const char *missing_remedy; /* NULL, or words such as "give --missing", for messages */
+    gap_policy gaps;
     decimal_mark decimal;       /* MARK_NONE to take it from the numbers */
     const char *ignore_option;  /* the option that leaves columns out, for messages */
-    bool array;                 /* only the numbers matter, and one column of them is enough */
-    bool allow_missing;         /* every empty cell counts, and a missing value becomes NaN */
-    const char *missing_option; /* NULL, or the option that sets allow_missing */
-    int threads;                /* 0 for OpenMP's limit */
+    const char *usual_variable; /* NULL, or the one to take from a file that has several */
+    bool one_column;            /* is enough */
+    bool numbers_only;          /* a column of text is an error */
+    bool array;                 /* names do not matter, and it may be a stack of grids */
+    bool counts_from_zero, counts_from_one; /* a LIBSVM file is known to */
+    int threads;                            /* 0 for OpenMP's limit */
 } table_options;
 
 #endif

@@ -236,7 +236,6 @@ def test_bad_files(classify, fault):
     [
         ("a.csv --target y", "needs two data files"),
         ("a.csv b.csv c.csv --target y", "takes two files"),
-        ("a.csv b.csv", "needs --target"),
         ("- - --target y", "both be standard input"),
         ("a.csv b.csv --target y --alpha 0", "above 0"),
         ("a.csv b.csv --target y -o - --json", "share standard output"),

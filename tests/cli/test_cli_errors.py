@@ -68,7 +68,7 @@ def test_bad_cell(tmp_path, line, column, cell, cause):
         (with_line(1, "7,oops,2"), ["line 1", "--header or --no-header"]),
         (with_line(1, "a,größe,y").encode("latin-1"), ["line 1, column 2", "not UTF-8"]),
         (TABLE.encode("utf-16"), ["not UTF-8"]),
-        (gzip.compress(TABLE.encode(), mtime=0), ["not UTF-8"]),
+        (gzip.compress(TABLE.encode(), mtime=0)[:-9], ["gzip", "cut short"]),
         ("a,city,y\n1,Oslo,2\n3,Rome,5\n", ['line 2, column 2 ("city")', "text", "--ignore"]),
         ("a,y\n1,cat\n3,dog\n4,eel\n", ['line 4, column 2 ("y")', '"eel" is a third label']),
         ("a,y\n1,cat\n3,Cat\n", ["only label"]),
@@ -164,7 +164,7 @@ def test_name_in_a_file_without_names():
 
 def test_incomplete_commands():
     assert_refused(run("lasso", "--target", "y"), 2, "data file")
-    assert_refused(run("lasso", "data.csv"), 2, "--target")
+    assert_refused(run("lasso", "-", stdin=TABLE.encode()), 2, "--target")
     assert_refused(run("lassso"), 2, "unknown command")
     assert (run().returncode, run().stdout) == (2, "")
 

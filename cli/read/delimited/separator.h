@@ -2,7 +2,7 @@
 #ifndef PAUCA_CLI_SEPARATOR_H
 #define PAUCA_CLI_SEPARATOR_H
 
-#include "read/sample.h"
+#include "read/delimited/sample.h"
 #include "read/source.h"
 #include "read/table_options.h"
 

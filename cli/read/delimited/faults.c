@@ -1,7 +1,10 @@
 /* The messages for rows that cannot be read. */
 #include <inttypes.h>
+#include <math.h>
 
-#include "read/row.h"
+#include "base/memory.h"
+#include "read/delimited/row.h"
+#include "read/limits.h"
 
 static const char *const MARK_NAMES[] = {[MARK_POINT] = "point", [MARK_COMMA] = "comma"};
 
@@ -28,18 +31,27 @@ static exit_status report_text(const table *data, cell_position cell, record_sha
 {
     table_place place = table_locate(data, cell.text.begin, cell.column);
     excerpt text = text_excerpt(cell.text);
+    const char *ignore = data->options.ignore_option;
     if (cell_has_grouped_digits(cell.text))
         return data_error("%s: %s is not a number; save numbers without thousands separators",
                           place.text, text.text);
-    if (!data->layout.numeric[cell.column] && data->roles[cell.column] == ROLE_MATRIX)
-        return data_error("%s: %s is not a number; the column holds text, so code it as numbers or "
-                          "leave it out with %s",
-                          place.text, text.text, data->options.ignore_option);
+    if (data->columns[cell.column].textual)
+        return data_error(
+            "%s: %s is not a number; the column holds text, so code it as numbers%s%s", place.text,
+            text.text, ignore ? " or leave it out with " : "", ignore ? ignore : "");
     if (shape.numbers == 0)
         return data_error("%s: %s is not a number, nor is anything on this line; remove it if it "
                           "holds units, notes or a second header",
                           place.text, text.text);
-    return data_error("%s: %s is not a number", place.text, text.text);
+    if (cell_is_dressed_number(cell.text))
+        return data_error("%s: %s is not a number; save plain numbers, in the digits 0 to 9 and "
+                          "without units or symbols",
+                          place.text, text.text);
+    bool may_be_labels = data->roles[cell.column] == ROLE_MATRIX && !data->options.numbers_only;
+    return data_error("%s: %s is not a number%s", place.text, text.text,
+                      may_be_labels ? ", unlike others in its column; correct it, or if all are "
+                                      "labels, name the column with --categorical"
+                                    : "");
 }
 
 static exit_status report_fault(const table *data, const row_findings *findings)
@@ -47,13 +59,13 @@ static exit_status report_fault(const table *data, const row_findings *findings)
     /* The wrong number of fields explains a bad cell better than the cell does. */
     span record = findings->last_record;
     record_shape shape = shape_of(record, data->layout.separator);
-    int64_t columns = data->layout.columns;
+    int64_t columns = data->width;
     bool ragged = shape.fields < columns || shape.width > columns;
     if (findings->fault == FAULT_RAGGED || (ragged && !shape.runaway)) {
         int64_t fields = shape.width > columns ? shape.width : shape.fields;
-        return data_error("%s, line %" PRId64 ": the row has %" PRId64 " field%s, but the table "
+        return data_error("%s, %s: the row has %" PRId64 " field%s, but the table "
                           "has %" PRId64 " columns: %s",
-                          data->input.name, source_line(&data->input, record.begin), fields,
+                          data->input.name, source_line(&data->input, record.begin).text, fields,
                           plural(fields), columns, text_excerpt(record).text);
     }
 
@@ -63,17 +75,13 @@ static exit_status report_fault(const table *data, const row_findings *findings)
     if (findings->fault == FAULT_RUNAWAY_QUOTE)
         return data_error("%s: a quote is not closed", place.text);
     if (!text_is_utf8(cell.text))
-        return data_error("%s: %s is not UTF-8 text; save the file in UTF-8", place.text,
-                          text.text);
-    const char *allowing = data->options.missing_option;
+        return data_error("%s: %s is not UTF-8 text; " ENCODING_REMEDY, place.text, text.text);
     switch (findings->fault) {
     case FAULT_UNNAMED_VALUE:
         return data_error("%s: the column has the value %s but no name", place.text, text.text);
-    case FAULT_MISSING:
-        return data_error("%s: missing value (%s); fill it in%s%s", place.text,
-                          span_length(cell.text) ? text.text : "the cell is empty",
-                          allowing ? ", or give " : ", remove the row or leave out the column",
-                          allowing ? allowing : "");
+    case FAULT_LONG_LABEL:
+        return data_error("%s: the label %s is longer than the limit of %d bytes", place.text,
+                          text.text, LONGEST_LABEL);
     case FAULT_INFINITE:
         return data_error("%s: %s is infinite, or too large for a double", place.text, text.text);
     case FAULT_NEGATIVE_WEIGHT:
@@ -98,12 +106,12 @@ static exit_status check_marks(const table *data, const mark_use marks[MARK_NONE
                               table_locate(data, cell.text.begin, cell.column).text,
                               text_excerpt(cell.text).text, MARK_NAMES[mark], MARK_NAMES[other]);
         if (rival.text.begin && rival.text.begin < cell.text.begin)
-            return data_error("%s: %s has a %s, but %s on line %" PRId64 " has a %s; save numbers "
+            return data_error("%s: %s has a %s, but %s on %s has a %s; save numbers "
                               "with one decimal mark and without thousands separators",
                               table_locate(data, cell.text.begin, cell.column).text,
                               text_excerpt(cell.text).text, MARK_NAMES[mark],
                               text_excerpt(rival.text).text,
-                              source_line(&data->input, rival.text.begin), MARK_NAMES[other]);
+                              source_line(&data->input, rival.text.begin).text, MARK_NAMES[other]);
         if (!rival.text.begin && !marks[mark].settled)
             return data_error("%s: %s is ambiguous, since the %s may separate decimals or "
                               "thousands; use --decimal %s, or save numbers without thousands "
@@ -114,13 +122,17 @@ static exit_status check_marks(const table *data, const mark_use marks[MARK_NONE
     return STATUS_OK;
 }
 
+static bool is_left_out(column_role role)
+{
+    return role == ROLE_IGNORED || role == ROLE_ROW_NAMES;
+}
+
 /* A spreadsheet's row of totals reads like any other if its name is in an ignored column. */
 static exit_status check_last_row(const table *data, span record)
 {
     static const char *const names[] = {"total", "totals", "grand total", "sum"};
     field_cursor cursor = fields_of(record, data->layout.separator);
-    for (int64_t column = 0; column < data->layout.columns && data->roles[column] == ROLE_IGNORED;
-         column++) {
+    for (int64_t column = 0; column < data->width && is_left_out(data->roles[column]); column++) {
         span name = take_field(&cursor).text;
         for (size_t k = 0; k < sizeof names / sizeof *names; k++)
             if (text_compare_caseless(name, span_of(names[k])) == 0)
@@ -132,10 +144,50 @@ static exit_status check_last_row(const table *data, span record)
     return STATUS_OK;
 }
 
+static bool mark_slot(void *user, int64_t row, int64_t slot, double value)
+{
+    (void)row, (void)value;
+    return ((bool *)user)[slot] = true;
+}
+
+static name_list columns_with_missing_values(const table *data)
+{
+    const pauca_matrix *X = &data->values.X;
+    bool *marked = allocate(X->cols, sizeof *marked);
+    matrix_visit(X, CELLS_NOT_FINITE, mark_slot, marked);
+    name_list names = {0};
+    for (int64_t column = 0, slot = 0; column < data->width; column++) {
+        const double *numbers = data->columns[column].numbers;
+        bool found = role_in_matrix(data->roles[column]) && marked[slot++];
+        for (int64_t row = 0; numbers && row < X->rows; row++)
+            found |= isnan(numbers[row]) != 0;
+        if (found)
+            name_list_add(&names, data->names[column]);
+    }
+    free(marked);
+    return names;
+}
+
+static exit_status report_missing(const table *data, const row_findings *findings)
+{
+    cell_position cell = findings->first_missing;
+    const char *remedy = data->options.missing_remedy;
+    char others[sizeof(name_list) + 64] = "";
+    if (findings->missing > 1)
+        snprintf(others, sizeof others, ", the first of %" PRId64 " in %s", findings->missing,
+                 columns_with_missing_values(data).text);
+    return data_error("%s: missing value (%s)%s; fill %s in%s%s",
+                      table_locate(data, cell.text.begin, cell.column).text,
+                      span_length(cell.text) ? text_excerpt(cell.text).text : "the cell is empty",
+                      others, *others ? "them" : "it", remedy ? ", or " : "", remedy ? remedy : "");
+}
+
 exit_status findings_report(const table *data, const row_findings *findings)
 {
     if (findings->fault)
         return report_fault(data, findings);
-    exit_status status = check_marks(data, findings->marks);
-    return status ? status : check_last_row(data, findings->last_record);
+    if (check_marks(data, findings->marks) || check_last_row(data, findings->last_record))
+        return STATUS_BAD_DATA;
+    bool refused = findings->missing > 0 && data->options.missing == MISSING_ERROR;
+    return refused ? report_missing(data, findings) : STATUS_OK;
 }

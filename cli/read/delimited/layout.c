@@ -1,11 +1,11 @@
-#include "read/layout.h"
+#include "read/delimited/layout.h"
 
 #include <inttypes.h>
 #include <math.h>
 
-#include "base/memory.h"
-#include "read/header.h"
-#include "read/separator.h"
+#include "read/delimited/header.h"
+#include "read/delimited/separator.h"
+#include "read/formats/words.h"
 
 /* Row names are quoted, or words, or rising row numbers. */
 static bool starts_with_row_names(const sample *evidence, int first_row)
@@ -36,14 +36,14 @@ static exit_status place_header(table_layout *layout, const sample *evidence, co
 
     for (int k = 0; k <= first; k++)
         if (evidence->records[k].runaway_quote)
-            return data_error("%s, line %" PRId64 ": a quote is not closed", input->name,
-                              source_line(input, evidence->records[k].runaway_quote));
+            return data_error("%s, %s: a quote is not closed", input->name,
+                              source_line(input, evidence->records[k].runaway_quote).text);
 
     const sampled_record *record = &evidence->records[first];
     /* Rows of empty cells may come before the first that has a number. */
-    if (is_header || first > 0 || !options->allow_missing)
+    if (is_header || first > 0 || options->gaps != GAPS_COUNTED)
         layout->body.begin = is_header ? record->whole.end : record->whole.begin;
-    layout->columns = options->allow_missing ? evidence->fields : evidence->width;
+    layout->columns = options->gaps == GAPS_COUNTED ? evidence->fields : evidence->width;
     if (!is_header)
         return STATUS_OK;
 
@@ -51,36 +51,43 @@ static exit_status place_header(table_layout *layout, const sample *evidence, co
     layout->header_short = is_one_short(evidence, record);
     layout->columns = record->width + layout->header_short;
     if (layout->header_short && !starts_with_row_names(evidence, first + 1))
-        return data_error("%s, line %" PRId64 ": the header has %" PRId64 " names, but the rows "
+        return data_error("%s, %s: the header has %" PRId64 " names, but the rows "
                           "have %" PRId64 " fields and do not start with row names; add the "
                           "missing name, or look for a separator within a number",
-                          input->name, source_line(input, record->whole.begin), record->width,
+                          input->name, source_line(input, record->whole.begin).text, record->width,
                           evidence->width);
     return STATUS_OK;
 }
 
-exit_status layout_detect(table_layout *layout, const source *input, const table_options *options)
+exit_status check_text(const source *input, span *text)
 {
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
-    *layout = (table_layout){0};
-    span text = input->bytes;
-    if (span_length(text) >= 3 && memcmp(text.begin, byte_order_mark, 3) == 0)
-        text.begin += 3;
-    if (span_length(text) == 0)
+    *text = without_byte_order_mark(input->bytes);
+    if (span_length(*text) == 0)
         return data_error("%s is empty", input->name);
+    if (span_starts_with(*text, "\xFF\xFE") || span_starts_with(*text, "\xFE\xFF"))
+        return data_error("%s is not UTF-8 text; give --encoding utf-16", input->name);
     /* UTF-16, spreadsheets and compressed files all have a NUL this early. */
-    if (memchr(text.begin, '\0', span_length(text) < 16 ? span_length(text) : 16))
-        return data_error("%s is not UTF-8 text; save it as CSV in UTF-8", input->name);
+    if (memchr(text->begin, '\0', span_length(*text) < 16 ? span_length(*text) : 16))
+        return data_error("%s is not UTF-8 text, nor a .npy, .npz, .mat, .png or gzip file; save "
+                          "it as CSV, or if it is text, give its --encoding",
+                          input->name);
+    return STATUS_OK;
+}
 
-    sample *evidence = choose_separator(input, text, options);
+exit_status layout_detect(table_layout *layout, const source *input, const table_options *options,
+                          char separator)
+{
+    *layout = (table_layout){0};
+    if (check_text(input, &layout->body))
+        return STATUS_BAD_DATA;
+    sample *evidence = separator
+                           ? sample_create(layout->body, separator, options->header.known_name)
+                           : choose_separator(input, layout->body, options);
     if (!evidence)
         return STATUS_BAD_DATA;
     layout->separator = evidence->separator;
-    layout->body = text;
-    exit_status status = place_header(layout, evidence, input, options);
-    layout->numeric = allocate(layout->columns, sizeof *layout->numeric);
-    for (int64_t column = 0; column < layout->columns && column < evidence->width; column++)
-        layout->numeric[column] = evidence->numeric[column];
+    exit_status status = evidence->width > 0 ? place_header(layout, evidence, input, options)
+                                             : data_error("%s has no rows of data", input->name);
     sample_destroy(evidence);
     return status;
 }

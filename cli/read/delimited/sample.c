@@ -1,4 +1,4 @@
-#include "read/sample.h"
+#include "read/delimited/sample.h"
 
 #include "base/memory.h"
 #include "read/cells.h"

@@ -9,11 +9,11 @@ typedef enum {
     FAULT_RAGGED,
     FAULT_RUNAWAY_QUOTE,
     FAULT_UNNAMED_VALUE,
-    FAULT_MISSING,
     FAULT_INFINITE,
     FAULT_TEXT,
     FAULT_NEGATIVE_WEIGHT,
-    FAULT_NOT_UTF8
+    FAULT_NOT_UTF8,
+    FAULT_LONG_LABEL
 } fault_kind;
 
 typedef struct {
@@ -32,8 +32,13 @@ typedef struct {
     fault_kind fault;
     span last_record; /* the faulty one, if there is a fault */
     cell_position faulty_cell;
+    int64_t missing; /* values */
+    cell_position first_missing;
     mark_use marks[MARK_NONE];
 } row_findings;
+
+/* Takes the next row off text, if one starts before limit. */
+bool take_row(const table *data, span *text, const char *limit, span *row);
 
 /* Returns false at a fault. */
 bool row_read(const table *data, span record, int64_t row, row_findings *findings);

@@ -11,10 +11,15 @@ typedef struct {
     span body;         /* from the first row to the end of the file */
     int64_t columns;   /* up to the last one that is not empty */
     bool header_short; /* the header has no field for a first column of row names, as from R */
-    bool *numeric;     /* for each column, whether the first rows have a number in it */
 } table_layout;
 
-/* The caller frees layout->numeric. */
-exit_status layout_detect(table_layout *layout, const source *input, const table_options *options);
+#define ENCODING_REMEDY "save the file in UTF-8, or give its --encoding, such as windows-1252"
+
+/* Sets *text to the bytes after any byte-order mark, unless they cannot be text. */
+exit_status check_text(const source *input, span *text);
+
+/* The separator is 0 unless it is known. */
+exit_status layout_detect(table_layout *layout, const source *input, const table_options *options,
+                          char separator);
 
 #endif

@@ -1,6 +1,4 @@
-#include "read/header.h"
-
-#include <inttypes.h>
+#include "read/delimited/header.h"
 
 /* Signs that a record is the header, from the weakest up. They add up to a score. */
 enum { FITS_ROWS = 1, MOSTLY_WORDS = 2, HAS_KNOWN_NAME = 4 };
@@ -19,7 +17,8 @@ static bool is_spoilt_value(const sample *evidence, const sampled_record *record
     for (const char *at = text.begin; at + 2 < text.end; at++)
         if (is_digit(at[0]) && (at[1] == '.' || at[1] == ',') && is_digit(at[2]))
             return true;
-    return is_digit(*text.begin) || (*text.begin == '#' && strchr("!?", text.end[-1]));
+    return is_digit(*text.begin) || cell_is_dressed_number(text) ||
+           (*text.begin == '#' && strchr("!?", text.end[-1]));
 }
 
 static bool looks_like_row(const sample *evidence, const sampled_record *record)
@@ -29,7 +28,7 @@ static bool looks_like_row(const sample *evidence, const sampled_record *record)
            is_spoilt_value(evidence, record);
 }
 
-static bool looks_like_title(const sample *evidence, const sampled_record *record)
+bool looks_like_title(const sample *evidence, const sampled_record *record)
 {
     if (record->comment)
         return true;
@@ -151,9 +150,9 @@ static exit_status judge_first_record(const sample *evidence, const source *inpu
     if (*is_header || !(counting || record->misplaced_words > 0))
         return STATUS_OK;
     return data_error(
-        "%s, line %" PRId64 ": cannot tell whether %s holds column names or data, "
+        "%s, %s: cannot tell whether %s holds column names or data, "
         "since it %s; say which with %s",
-        input->name, source_line(input, record->whole.begin), text_excerpt(record->whole).text,
+        input->name, source_line(input, record->whole.begin).text, text_excerpt(record->whole).text,
         counting ? "counts the columns" : "mixes words with numbers", options->header.options);
 }
 
@@ -172,8 +171,8 @@ exit_status find_first_record(const sample *evidence, const source *input,
     const sampled_record *lower = &evidence->records[guess.record];
     if (!could_be_names_over_units(evidence, upper, lower))
         return STATUS_OK;
-    return data_error("%s, line %" PRId64 ": cannot tell whether %s holds the column names, or "
+    return data_error("%s, %s: cannot tell whether %s holds the column names, or "
                       "units for the names %s above it; remove the line that is not the header",
-                      input->name, source_line(input, lower->whole.begin),
+                      input->name, source_line(input, lower->whole.begin).text,
                       text_excerpt(lower->whole).text, text_excerpt(upper->whole).text);
 }

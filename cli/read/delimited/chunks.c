@@ -1,7 +1,10 @@
 /* Reads a table's rows in two parallel passes over chunks of its text. The first counts them, so
  * that the second can write every number straight to its final place. */
 #include "base/memory.h"
-#include "read/row.h"
+#include "read/delimited/kinds.h"
+#include "read/delimited/label_cells.h"
+#include "read/delimited/row.h"
+#include "read/limits.h"
 
 #ifdef _OPENMP
 #include <omp.h>
@@ -24,18 +27,6 @@ typedef struct {
     row_findings findings;
 } chunk;
 
-/* Takes the next row off text, if one starts before limit. */
-static bool take_row(const table *data, span *text, const char *limit, span *row)
-{
-    char separator = data->layout.separator;
-    while (text->begin < limit) {
-        *row = take_record(text, separator);
-        if (record_is_row(*row, separator, data->options.allow_missing))
-            return true;
-    }
-    return false;
-}
-
 static void count_rows(const table *data, chunk *part, const char *start)
 {
     span text = {start, data->layout.body.end}, row;
@@ -45,7 +36,7 @@ static void count_rows(const table *data, chunk *part, const char *start)
         part->rows++;
         /* Stopping at a row too short for its separators keeps the matrix in proportion to the
          * file, however many columns the header claims. */
-        part->last = (int64_t)span_length(row) < data->layout.columns - 1;
+        part->last = (int64_t)span_length(row) < data->width - 1;
     }
     part->records = (span){start, text.begin};
 }
@@ -59,8 +50,8 @@ static const char *guess_first_record(const chunk *part)
     return at;
 }
 
-/* Sets data->rows, and returns how many of the chunks are to be read. */
-static int64_t place_chunks(table *data, chunk *chunks, int64_t count, int threads)
+/* Returns how many of the chunks are to be read. */
+static int64_t place_chunks(const table *data, chunk *chunks, int64_t count, int threads)
 {
     PARALLEL_FOR(threads)
     for (int64_t k = 0; k < count; k++) {
@@ -71,25 +62,30 @@ static int64_t place_chunks(table *data, chunk *chunks, int64_t count, int threa
     for (int64_t k = 0; k < count; k++) {
         if (k > 0 && chunks[k].records.begin != chunks[k - 1].records.end)
             count_rows(data, &chunks[k], chunks[k - 1].records.end);
-        chunks[k].first_row = data->rows;
-        data->rows += chunks[k].rows;
+        chunks[k].first_row = k > 0 ? chunks[k - 1].first_row + chunks[k - 1].rows : 0;
         if (chunks[k].last)
             return k + 1;
     }
     return count;
 }
 
-static void allocate_values(table *data)
+static exit_status allocate_values(table *data, int64_t rows)
 {
-    for (int64_t column = 0; column < data->layout.columns; column++) {
+    if (rows == 0)
+        return data_error("%s has no rows of data", data->input.name);
+    int64_t slots = 0;
+    data->slot_columns = allocate(data->width, sizeof *data->slot_columns);
+    for (int64_t column = 0; column < data->width; column++) {
         column_role role = data->roles[column];
-        data->matrix_columns += role == ROLE_MATRIX;
-        if (role == ROLE_NUMBERS || role == ROLE_WEIGHTS)
-            data->columns[column].numbers = allocate(data->rows, sizeof(double));
-        else if (role == ROLE_LABELS)
-            data->columns[column].labels = allocate(data->rows, sizeof(field));
+        if (role_in_matrix(role))
+            data->slot_columns[slots++] = column;
+        else if (role == ROLE_NUMBERS || role == ROLE_WEIGHTS || role == ROLE_LABELS)
+            data->columns[column].numbers = allocate(rows, sizeof(double));
     }
-    data->matrix = allocate(data->rows * data->matrix_columns, sizeof *data->matrix);
+    if (check_memory(data->input.name, (double)rows * (double)slots * sizeof(double)))
+        return STATUS_BAD_DATA;
+    data->values = array_dense(rows, slots, PAUCA_ROW_MAJOR, PAUCA_FLOAT64);
+    return STATUS_OK;
 }
 
 static void read_chunk(const table *data, chunk *part)
@@ -108,10 +104,11 @@ static int64_t clamp(int64_t value, int64_t least, int64_t most)
     return value < least ? least : value > most ? most : value;
 }
 
-exit_status table_read(table *data)
+exit_status table_read_text(table *data)
 {
-    if (data->options.missing_option && check_gaps(data))
+    if (data->options.gaps != GAPS_SKIPPED && check_gaps(data))
         return STATUS_BAD_DATA;
+    find_text_columns(data);
     span body = data->layout.body;
     int64_t bytes = (int64_t)span_length(body);
     int64_t size = clamp(bytes / WANTED_CHUNKS, SMALLEST_CHUNK, LARGEST_CHUNK);
@@ -124,7 +121,10 @@ exit_status table_read(table *data)
     threads = (int)clamp(threads, 1, count);
 
     count = place_chunks(data, chunks, count, threads);
-    allocate_values(data);
+    if (allocate_values(data, chunks[count - 1].first_row + chunks[count - 1].rows)) {
+        free(chunks);
+        return STATUS_BAD_DATA;
+    }
     PARALLEL_FOR(threads)
     for (int64_t k = 0; k < count; k++) {
         read_chunk(data, &chunks[k]);
@@ -136,7 +136,5 @@ exit_status table_read(table *data)
     for (int64_t k = 0; k < count; k++)
         findings_merge(&findings, &chunks[k].findings);
     free(chunks);
-    if (data->rows == 0)
-        return data_error("%s has no rows of data", data->input.name);
-    return findings_report(data, &findings);
+    return findings_report(data, &findings) ? STATUS_BAD_DATA : code_label_cells(data);
 }

@@ -1,8 +1,6 @@
-#include "read/separator.h"
+#include "read/delimited/separator.h"
 
-#include <inttypes.h>
-
-#include "read/header.h"
+#include "read/delimited/header.h"
 
 /* Scores, from the weakest up. Spaces also stand within cells, so they win only by name. */
 enum { UNEXPLAINED, ONE_COLUMN, BY_SPACES, BY_OTHERS };
@@ -11,7 +9,8 @@ enum { UNEXPLAINED, ONE_COLUMN, BY_SPACES, BY_OTHERS };
  * numeric columns. */
 static int64_t separator_score(const sample *evidence, const table_options *options)
 {
-    if (options->array && evidence->width == 1 && evidence->numeric_count == 1)
+    if (options->one_column && evidence->width == 1 &&
+        (evidence->numeric_count == 1 || !options->array))
         return ONE_COLUMN;
     int64_t bonus = has_known_header(evidence, options) ? INT64_MAX / 2 : 0;
     if (evidence->width < 2 || (evidence->numeric_count == 0 && bonus == 0))
@@ -48,11 +47,12 @@ static exit_status judge_commas(const sample *evidence, const source *input,
     if (*decimal || rows < 2 || two_names)
         return STATUS_OK;
     *decimal = !all_have_commas;
-    if (*decimal)
+    /* Only among signals is one column as usual as two, unless it has a name. */
+    if (*decimal || (!options->array && rows == evidence->count))
         return STATUS_OK;
-    return data_error("%s, line %" PRId64 ": cannot tell whether %s is one number or two; say "
+    return data_error("%s, %s: cannot tell whether %s is one number or two; say "
                       "which with --decimal comma or --decimal point",
-                      input->name, source_line(input, example->whole.begin),
+                      input->name, source_line(input, example->whole.begin).text,
                       text_excerpt(example->whole).text);
 }
 
@@ -60,15 +60,15 @@ static void explain_failure(const source *input, const table_options *options,
                             const char *runaway_quote, bool has_second_line)
 {
     if (runaway_quote)
-        message("error", "%s, line %" PRId64 ": a quote is not closed", input->name,
-                source_line(input, runaway_quote));
+        message("error", "%s, %s: a quote is not closed", input->name,
+                source_line(input, runaway_quote).text);
     else if (!has_second_line)
         message("error", "%s has no rows of data", input->name);
     else
         message("error",
                 "%s does not start with a table of numbers: it needs %s or more columns, "
                 "separated by commas, semicolons, tabs, bars or spaces",
-                input->name, options->array ? "one" : "two");
+                input->name, options->one_column ? "one" : "two");
 }
 
 sample *choose_separator(const source *input, span text, const table_options *options)
@@ -82,7 +82,7 @@ sample *choose_separator(const source *input, span text, const table_options *op
      * tabs leave the name of a single column whole. */
     for (const char *separator = "\t;|, "; *separator; separator++) {
         bool present = memchr(extent.begin, *separator, span_length(extent));
-        if (!present && (best || *separator != (options->array ? '\t' : ' ')))
+        if (!present && (best || *separator != (options->one_column ? '\t' : ' ')))
             continue;
         sample *evidence = sample_create(text, *separator, options->header.known_name);
         has_second_line |= evidence->count > 1;

@@ -1,11 +1,24 @@
-#include "read/row.h"
+#include "read/delimited/row.h"
 
 #include <math.h>
 
 #include "base/number_text.h"
+#include "read/delimited/label_cells.h"
+#include "read/limits.h"
 
 /* Whole numbers of this many digits are exact in a double. */
 enum { EXACT_DIGITS = 15 };
+
+bool take_row(const table *data, span *text, const char *limit, span *row)
+{
+    char separator = data->layout.separator;
+    while (text->begin < limit) {
+        *row = take_record(text, separator);
+        if (record_is_row(*row, separator, data->options.gaps == GAPS_COUNTED))
+            return true;
+    }
+    return false;
+}
 
 /* The short way for the usual cell: a bare, finite number that is whole or has the given decimal
  * mark, which may be 0 for none. Returns false, having taken nothing, for any other cell. */
@@ -47,16 +60,22 @@ static bool is_expected_mark(const table *data, decimal_mark mark)
            mark == (data->layout.separator == ';' ? MARK_COMMA : MARK_POINT);
 }
 
+static fault_kind read_missing(cell_position cell, row_findings *findings, double *value)
+{
+    if (findings->missing++ == 0)
+        findings->first_missing = cell;
+    *value = NAN;
+    return FAULT_NONE;
+}
+
 static fault_kind read_number(const table *data, cell_position cell, row_findings *findings,
                               double *value)
 {
-    static const fault_kind faults[] = {
-        [CELL_MISSING] = FAULT_MISSING, [CELL_INFINITE] = FAULT_INFINITE, [CELL_TEXT] = FAULT_TEXT};
     cell_value number = cell_read(cell.text);
-    if (number.kind == CELL_MISSING && data->options.allow_missing)
-        number = (cell_value){.value = NAN, .mark = MARK_NONE};
-    else if (number.kind != CELL_NUMBER)
-        return faults[number.kind];
+    if (number.kind == CELL_MISSING)
+        return read_missing(cell, findings, value);
+    if (number.kind != CELL_NUMBER)
+        return number.kind == CELL_TEXT ? FAULT_TEXT : FAULT_INFINITE;
     if (number.mark != MARK_NONE) {
         mark_use *use = &findings->marks[number.mark];
         if (!use->first.text.begin)
@@ -67,12 +86,14 @@ static fault_kind read_number(const table *data, cell_position cell, row_finding
     return FAULT_NONE;
 }
 
-static fault_kind read_label(field cell, field *label)
+static fault_kind read_label(const table *data, field cell, row_findings *findings, double *value)
 {
     /* Quotes make a label of "NA", as R writes it. */
     if (cell.quoted ? span_length(cell.text) == 0 : cell_read(cell.text).kind == CELL_MISSING)
-        return FAULT_MISSING;
-    *label = cell;
+        return read_missing(findings->faulty_cell, findings, value);
+    if (span_length(cell.text) > LONGEST_LABEL)
+        return FAULT_LONG_LABEL;
+    *value = label_reference(data, cell);
     return text_is_utf8(cell.text) ? FAULT_NONE : FAULT_NOT_UTF8;
 }
 
@@ -83,7 +104,7 @@ static fault_kind read_cell(const table *data, field cell, int64_t row, int64_t 
     cell_position position = findings->faulty_cell = (cell_position){cell.text, column};
     if (cell.runaway)
         return FAULT_RUNAWAY_QUOTE;
-    if (column >= data->layout.columns)
+    if (column >= data->width)
         return span_length(cell.text) > 0 ? FAULT_RAGGED : FAULT_NONE;
 
     const table_column *destination = &data->columns[column];
@@ -96,11 +117,14 @@ static fault_kind read_cell(const table *data, field cell, int64_t row, int64_t 
         fault_kind fault = read_number(data, position, findings, &destination->numbers[row]);
         return !fault && destination->numbers[row] < 0 ? FAULT_NEGATIVE_WEIGHT : fault;
     }
+    case ROLE_LEVELS:
+        return read_label(data, cell, findings, slot);
     case ROLE_LABELS:
-        return read_label(cell, &destination->labels[row]);
+        return read_label(data, cell, findings, &destination->numbers[row]);
     case ROLE_EMPTY:
         return span_length(cell.text) > 0 ? FAULT_UNNAMED_VALUE : FAULT_NONE;
     case ROLE_IGNORED:
+    case ROLE_ROW_NAMES:
         break;
     }
     return FAULT_NONE;
@@ -108,9 +132,9 @@ static fault_kind read_cell(const table *data, field cell, int64_t row, int64_t 
 
 bool row_read(const table *data, span record, int64_t row, row_findings *findings)
 {
-    const int64_t columns = data->layout.columns;
+    const int64_t columns = data->width;
     const unsigned char *roles = data->roles;
-    double *slot = data->matrix + row * data->matrix_columns;
+    double *slot = (double *)data->values.block + row * data->values.X.cols;
     field_cursor cursor = fields_of(record, data->layout.separator);
     char mark = settled_mark(findings, cursor.separator);
     fault_kind fault = FAULT_NONE;
@@ -126,7 +150,7 @@ bool row_read(const table *data, span record, int64_t row, row_findings *finding
             cursor = copy;
             mark = settled_mark(findings, cursor.separator);
         }
-        slot += role == ROLE_MATRIX;
+        slot += role_in_matrix(role);
     }
     findings->fault = !fault && column < columns ? FAULT_RAGGED : fault;
     findings->last_record = record;
@@ -141,6 +165,9 @@ void findings_merge(row_findings *findings, const row_findings *later)
     if (later->last_record.begin)
         findings->last_record = later->last_record;
     findings->faulty_cell = later->faulty_cell;
+    if (findings->missing == 0)
+        findings->first_missing = later->first_missing;
+    findings->missing += later->missing;
     for (int mark = 0; mark < MARK_NONE; mark++) {
         mark_use *use = &findings->marks[mark];
         if (!use->first.text.begin)

@@ -1,0 +1,64 @@
+#include "read/formats/matlab_library.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static char first_error[200];
+
+static void keep_error(int level, char *text)
+{
+    if (level <= MATIO_LOG_LEVEL_CRITICAL && !*first_error)
+        snprintf(first_error, sizeof first_error, "%.*s", (int)strcspn(text, "\n"), text);
+}
+
+exit_status matlab_check(const char *name, bool succeeded)
+{
+    if (succeeded && !*first_error)
+        return STATUS_OK;
+    return data_error("%s is a MATLAB file that is damaged or cut short%s%s", name,
+                      *first_error ? ": " : "", first_error);
+}
+
+/* libmatio reads only files with names. */
+static exit_status open_copy(matlab_file *mat, __typeof__(Mat_Open) *open_file, const source *input)
+{
+    char path[PATH_MAX];
+    const char *folder = getenv("TMPDIR");
+    snprintf(path, sizeof path, "%s/pauca-XXXXXX", folder && *folder ? folder : "/tmp");
+    int descriptor = mkstemp(path);
+    FILE *copy = descriptor < 0 ? NULL : fdopen(descriptor, "w");
+    bool written = copy && fwrite(input->bytes.begin, span_length(input->bytes), 1, copy) == 1;
+    written = copy && fclose(copy) == 0 && written;
+    exit_status status = STATUS_OK;
+    if (written)
+        mat->file = open_file(path, MAT_ACC_RDONLY);
+    else
+        status = data_error("cannot copy %s to %s: %s", input->name, path, strerror(errno));
+    if (descriptor >= 0)
+        unlink(path);
+    return status;
+}
+
+#define FIND(function) ((__typeof__(function) *)dlsym(library, #function))
+
+exit_status matlab_open(matlab_file *mat, const source *input)
+{
+    void *library = dlopen(MATIO_SONAME, RTLD_LAZY);
+    if (!library)
+        return data_error("%s is a MATLAB file, which needs libmatio: %s", input->name, dlerror());
+    *mat = (matlab_file){.close = FIND(Mat_Close),
+                         .next_info = FIND(Mat_VarReadNextInfo),
+                         .info = FIND(Mat_VarReadInfo),
+                         .read_data = FIND(Mat_VarReadDataAll),
+                         .free_variable = FIND(Mat_VarFree)};
+    *first_error = '\0';
+    FIND(Mat_LogInitFunc)("pauca", keep_error);
+    if (input->mapped && strcmp(input->file, "-") != 0)
+        mat->file = FIND(Mat_Open)(input->file, MAT_ACC_RDONLY);
+    else if (open_copy(mat, FIND(Mat_Open), input))
+        return STATUS_BAD_DATA;
+    return mat->file ? STATUS_OK : matlab_check(input->name, false);
+}
