@@ -167,10 +167,20 @@ exit_status eigen_parse(eigen_settings *settings, eigen_task task, int argc, cha
     settings->fit.method = settings->method.text;
     settings->fit.surrogate = settings->surrogate.text;
     settings->fit.largest = !raw.smallest;
+    if (task == TASK_EIG && common->data.reading.missing != MISSING_ERROR)
+        return usage_error("--missing applies to samples, but eig reads a matrix");
+    if (task == TASK_EIG) {
+        common->data.reading.numbers_only = true;
+        common->data.reading.missing_remedy = NULL;
+    } else {
+        common->data.spare = settings->second.spare = SPARE_ZEROS;
+    }
     settings->second.ignore_if_named = common->data.ignore;
     settings->second.reading = common->data.reading;
-    if (task == TASK_CCA)
+    if (task == TASK_CCA) {
         settings->second.reading.ignore_option = "--y-ignore";
+        settings->second.reading.usual_variable = "Y";
+    }
     status = read_limits(settings, raw.counts);
     return status ? status : check_files(settings);
 }

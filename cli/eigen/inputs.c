@@ -9,7 +9,8 @@ static exit_status check_square(const dataset *matrix)
     int64_t rows = matrix->X.rows, columns = matrix->X.cols;
     if (rows == columns)
         return STATUS_OK;
-    bool may_have_header = rows == columns + 1 && !table_has_header(&matrix->file);
+    bool may_have_header =
+        rows == columns + 1 && !matrix->file.format && !table_has_header(&matrix->file);
     return data_error("%s has %" PRId64 " row%s and %" PRId64 " column%s, but must be square; %s",
                       matrix->file.input.name, rows, plural(rows), columns, plural(columns),
                       may_have_header       ? "if its first row holds names, say so with --header"
@@ -35,14 +36,13 @@ static exit_status check_order(const dataset *A, const dataset *C)
 static exit_status check_pair(const eigen_result *result)
 {
     const dataset *first = &result->first, *second = &result->second;
-    bool are_matrices = result->settings->task == TASK_EIG;
-    if (are_matrices && check_square(second))
+    if (check_square(second))
         return STATUS_BAD_DATA;
     if (first->X.rows != second->X.rows)
         return data_error("%s has %" PRId64 " row%s, but %s has %" PRId64, first->file.input.name,
                           first->X.rows, plural(first->X.rows), second->file.input.name,
                           second->X.rows);
-    if (are_matrices && table_has_header(&first->file) && table_has_header(&second->file))
+    if (table_has_header(&first->file) && table_has_header(&second->file))
         return check_order(first, second);
     return STATUS_OK;
 }
@@ -50,6 +50,9 @@ static exit_status check_pair(const eigen_result *result)
 exit_status eigen_load(eigen_result *result)
 {
     const eigen_settings *settings = result->settings;
+    if (settings->task == TASK_CCA)
+        return dataset_load_pair(&result->first, &settings->common.data, &result->second,
+                                 &settings->second);
     exit_status status = dataset_load(&result->first, &settings->common.data);
     if (!status && settings->task == TASK_EIG)
         status = check_square(&result->first);
