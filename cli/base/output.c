@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "read/source.h"
+
 typedef struct {
     char text[2 * PATH_MAX];
 } file_path;
@@ -36,10 +38,13 @@ static bool resolve(const char *path, file_path *resolved)
 
 static bool is_input(const struct stat *file, const char *input)
 {
+    if (!input)
+        return false;
     struct stat other;
-    return input &&
-           (is_standard_stream(input) ? fstat(STDIN_FILENO, &other) : stat(input, &other)) == 0 &&
-           other.st_dev == file->st_dev && other.st_ino == file->st_ino;
+    char *path = input_file_of(input);
+    bool found = (is_standard_stream(path) ? fstat(STDIN_FILENO, &other) : stat(path, &other)) == 0;
+    free(path);
+    return found && other.st_dev == file->st_dev && other.st_ino == file->st_ino;
 }
 
 exit_status output_check(const char *option, const char *path, const char *const *inputs,
