@@ -211,12 +211,16 @@ static void write_output(const descent *d, double unit, double *x)
     free(entries);
 }
 
-/* A working set of half the columns saves nothing, and descent crawls on its smooth errors. */
-static bool is_crowded(const descent *d, int64_t passes)
+/* Descent crawls on smooth errors, which need a working set that covers the grid. That shows where
+ * half of all columns stay in it, or it has proved little for the cost of a hundred steps of ADMM.
+ */
+static bool is_crawling(const descent *d, int64_t passes, double taps_visited, pc_certificate c)
 {
     const pc_stencil *s = &d->tiling.stencil;
+    double cols = (double)(s->filter_count * pc_volume(s->shape));
+    bool futile = taps_visited > 5000 * cols && c.gap > 0.7 * c.objective;
     return passes >= 64 &&
-           (double)d->starts[d->count] > 0.45 * (double)(s->filter_count * pc_volume(s->shape));
+           (double)d->starts[d->count] > 0.45 * (futile ? (double)pc_volume(s->shape) : cols);
 }
 
 bool pc_descend_tiles(const pc_coding *coding, const double *inverses, pc_stopping rule,
@@ -225,6 +229,7 @@ bool pc_descend_tiles(const pc_coding *coding, const double *inverses, pc_stoppi
     descent d = {0};
     pauca_context *ctx = coding->bank->linear.backend->ctx;
     double caution = 0.5;
+    double taps_visited = 0;
     bool ok = descent_init(&d, coding, inverses);
     for (int64_t passes = 0; ok;) {
         double since = pc_now();
@@ -245,10 +250,12 @@ bool pc_descend_tiles(const pc_coding *coding, const double *inverses, pc_stoppi
             coding->level * max_real(ROUND_GAIN * error, caution * rule.tol), 0.1 * c.floor);
         renew(&d);
         since = pc_charge(ctx, PHASE_SELECT, since);
-        if (gave_way &&
-            (*gave_way = is_crowded(&d, passes) && 3 * passes < pc_iteration_limit(rule)))
+        int64_t left = pc_iteration_limit(rule) - passes;
+        if (gave_way && (*gave_way = left > 2 * passes && is_crawling(&d, passes, taps_visited, c)))
             break;
-        passes += settle(&d, min_int(MOST_PASSES, pc_iteration_limit(rule) - passes));
+        int64_t taken = settle(&d, min_int(min_int(MOST_PASSES, max_int(passes, 32)), left));
+        passes += taken;
+        taps_visited += (double)(taken * d.starts[d.count] * pc_filter_step(&d.tiling.stencil));
         pc_charge(ctx, PHASE_DESCENT, since);
         ok = pc_backend_ok(d.backend);
     }

@@ -26,7 +26,7 @@ const char *pc_tiles_obstacle(const pc_convolution *A);
 
 /* `inverses` are those of the filters' squared norms. x, on the host, receives the answer times
  * `unit`. An iteration is a pass over the tiles that are not at rest. Unless `gave_way` is NULL, it
- * may set that and leave x unwritten, on finding that the code is not sparse. */
+ * may set that and leave x unwritten, on finding that ADMM would be quicker. */
 bool pc_descend_tiles(const pc_coding *coding, const double *inverses, pc_stopping rule,
                       double unit, double *x, pc_watch *watch, bool *gave_way);
 
