@@ -5,10 +5,10 @@ static const char HELP[] =
     "Usage: pauca classify TRAIN TEST --target COLUMN [OPTIONS]\n"
     "\n"
     "Writes each row of TEST as a combination of a few rows of TRAIN, plus a few\n"
-    "wrong values, and gives it the class whose rows explain it best. Both are tables\n"
-    "in text files, such as CSV, or - for standard input. Their columns are paired by\n"
-    "name. If TEST has the target too, the accuracy is reported. Rows are scaled to\n"
-    "unit norm, and count from 0. Defaults are in brackets.\n";
+    "wrong values, and gives it the class whose rows explain it best. Columns are\n"
+    "paired by name, or without names by position. If TEST has the target too, the\n"
+    "accuracy is reported. Rows are scaled to unit norm, and count from 0. Defaults\n"
+    "are in brackets.\n";
 
 static const char EXAMPLES[] =
     "  pauca classify known.csv unknown.csv --target person -o predictions.csv\n"

@@ -5,12 +5,12 @@ static const char HELP[] =
     "Usage: pauca deconvolve SIGNALS --filters FILE --alpha A [OPTIONS]\n"
     "\n"
     "Writes each signal as a sum of filters, each convolved with a sparse code, in\n"
-    "one, two or three dimensions. The files are numbers in text, such as CSV, or -\n"
-    "for standard input. One row or column is a single signal. Anything else needs\n"
-    "--filter-shape: 9 for a signal in each row, or 8x8 for an image. Signals and\n"
-    "filters of a given shape may be flattened into a row each, or stand as grids one\n"
-    "under another. The codes are printed as CSV, a line for each non-zero, counting\n"
-    "from 0. Nothing is centred or scaled. Defaults are in brackets.\n";
+    "one, two or three dimensions. In a table, one row or column is a single signal.\n"
+    "Anything else needs --filter-shape: 9 for a signal in each row, or 8x8 for an\n"
+    "image. Signals and filters of a given shape may be flattened into a row each, or\n"
+    "stand as grids one under another. The codes are printed as CSV, a line for each\n"
+    "non-zero, counting from 0. Nothing is centred or scaled. Defaults are in\n"
+    "brackets.\n";
 
 static const char EXAMPLES[] =
     "  pauca deconvolve trace.csv --filters pulse.csv --alpha 0.1 --positive\n"

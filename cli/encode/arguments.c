@@ -5,11 +5,10 @@ static const char HELP[] =
     "Usage: pauca encode SIGNALS --dictionary FILE [OPTIONS]\n"
     "\n"
     "Writes each row of SIGNALS as a combination of a few rows of the dictionary, its\n"
-    "atoms. Both are tables of n columns in text files, such as CSV, or - for\n"
-    "standard input. Nothing is centred or scaled. The codes are printed as CSV, a\n"
-    "line signal,atom,value for each non-zero, counting from 0. With no limit, omp\n"
-    "and lars take n / 10 atoms, and at least one. --header, --no-header and\n"
-    "--decimal apply to both files. Defaults are in brackets.\n";
+    "atoms. Both have n columns. Nothing is centred or scaled. The codes are printed\n"
+    "as CSV, a line signal,atom,value for each non-zero, counting from 0. With no\n"
+    "limit, omp and lars take n / 10 atoms, and at least one. The options for reading\n"
+    "apply to both files. Defaults are in brackets.\n";
 
 static const char EXAMPLES[] =
     "  pauca encode patches.csv --dictionary atoms.csv -k 10 > codes.csv\n"

@@ -5,8 +5,8 @@ static const char HELP_BEFORE[] =
     "Usage: pauca lasso DATA --target COLUMN [OPTIONS]\n"
     "\n"
     "Finds the few columns of DATA that predict the target, by the Lasso or the\n"
-    "elastic net. DATA is a table in a text file, such as CSV, or - for standard\n"
-    "input. Coefficients are in the data's own units. Defaults are in brackets.\n";
+    "elastic net. DATA has a sample in each row. Coefficients are in the data's own\n"
+    "units. Defaults are in brackets.\n";
 
 static const char EXAMPLES[] =
     "  pauca lasso diabetes.csv --target y -o model.json --report report.html\n"

@@ -10,7 +10,8 @@ static const char HELP[] =
     "Applies a model that lasso, lars, omp, bpdn, pca, fda or cca saved with -o, and\n"
     "prints CSV with a line for each row of DATA. DATA needs only the columns that\n"
     "the model uses, in any order: they are found by name, or without names by\n"
-    "position. Text is encoded as it was for the fit. Defaults are in brackets.\n";
+    "position. Text is encoded as it was for the fit, and missing values are filled\n"
+    "in only by the means of a fit with --missing mean. Defaults are in brackets.\n";
 
 static const char EXAMPLES[] = "  pauca predict model.json patients.csv -o predictions.csv\n"
                                "  pauca predict model.json held_out.csv --target y\n";

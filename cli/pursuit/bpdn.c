@@ -15,8 +15,8 @@ static const char HELP[] =
     "Basis pursuit denoising: the coefficients of least l1 norm whose residual is\n"
     "within a bound, which may be 0. The columns are taken as they are, with no\n"
     "intercept. The penalty that it reports is the P for which they also minimise\n"
-    "|residual|^2 / 2 + P |coef|_1; that is n times the alpha of pauca lasso. DATA is\n"
-    "a table of n rows in a text file, such as CSV, or - for standard input.\n";
+    "|residual|^2 / 2 + P |coef|_1; that is n times the alpha of pauca lasso. DATA\n"
+    "has n samples, in rows. Defaults are in brackets.\n";
 
 static const char EXAMPLES[] = "  pauca bpdn measurements.csv --target b --noise 0.1\n"
                                "  pauca bpdn measurements.csv --target b --max-residual 0 --json\n";

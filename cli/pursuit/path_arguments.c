@@ -7,8 +7,8 @@ static const char OMP_HELP[] =
     "Orthogonal matching pursuit: adds the column of DATA that correlates best with\n"
     "the residual, refits by least squares, and repeats. It fits an intercept, and\n"
     "the columns' scales do not matter. With no limit, it chooses a tenth of the\n"
-    "columns, and at least one. DATA is a table of n rows in a text file, such as\n"
-    "CSV, or - for standard input. Defaults are in brackets.\n";
+    "columns, and at least one. DATA has n samples, in rows. Defaults are in\n"
+    "brackets.\n";
 
 static const char OMP_EXAMPLES[] =
     "  pauca omp diabetes.csv --target y -k 4 -o model.json\n"
@@ -20,8 +20,8 @@ static const char LARS_HELP[] =
     "Follows the Lasso's path, or least-angle regression, from the empty model to a\n"
     "limit or to least squares, and prints each knot and the last model. As in pauca\n"
     "lasso, there is an intercept, columns are standardised for the fit, and\n"
-    "coefficients are in the data's own units. DATA is a table of n rows in a text\n"
-    "file, such as CSV, or - for standard input. Defaults are in brackets.\n";
+    "coefficients are in the data's own units. DATA has n samples, in rows. Defaults\n"
+    "are in brackets.\n";
 
 static const char LARS_EXAMPLES[] = "  pauca lars diabetes.csv --target y --report path.html\n"
                                     "  pauca lars diabetes.csv --target y -k 4 --json\n";

@@ -49,6 +49,7 @@ class Recipes:
     columns: int
     predictors: int
     target: int | None
+    from_libsvm: bool
     sources: list[Source]
 
     def variables(self) -> list[Variable]:
@@ -79,11 +80,21 @@ class Recipes:
         matrix: Any = X if issparse(X) or isinstance(X, np.ndarray) else np.array(X, dtype=object)
         if matrix.ndim != 2:
             raise ValueError(f"X must have a row for each sample, but its shape is {matrix.shape}")
-        place = self._placer(matrix.shape[1])
-        if issparse(matrix):
-            by_columns = matrix.tocsc()
-            return matrix.shape[0], lambda source: by_columns[:, [place(source)]].toarray()
-        return len(matrix), lambda source: matrix[:, place(source)]
+        rows, width = matrix.shape
+        if not issparse(matrix):
+            place = self._placer(width)
+            return rows, lambda source: matrix[:, place(source)]
+        # A LIBSVM file is as wide as its highest index happens to be.
+        place = self._placer(
+            self.columns if self.from_libsvm and width != self.predictors else width
+        )
+        by_columns = matrix.tocsc()
+
+        def fetch(source: Source) -> Any:
+            j = place(source)
+            return by_columns[:, [j]].toarray() if j < width else np.zeros(rows)
+
+        return rows, fetch
 
     def _placer(self, width: int) -> Callable[[Source], int]:
         target = self.target

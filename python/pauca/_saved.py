@@ -172,7 +172,8 @@ def _read_recipes(members: Members) -> Recipes:
     predictors = members.whole("predictors", columns + 1)
     target = members.whole("target", columns) if members.has("target") else None
     sources = [_read_source(source, columns, predictors) for source in members.parts("sources")]
-    recipes = Recipes(members.take("named", bool), columns, predictors, target, sources)
+    named, from_libsvm = members.take("named", bool), members.has("first_index")
+    recipes = Recipes(named, columns, predictors, target, from_libsvm, sources)
     for name, count in Counter(variable.name for variable in recipes.variables()).items():
         if count > 1:
             raise members.refusal(name, "the name of only one variable")

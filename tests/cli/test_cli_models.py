@@ -10,6 +10,7 @@ import pytest
 from cli_support import assert_refused, coefficients, parse_json, parsed, problem, run
 from numpy.testing import assert_allclose
 from scipy import sparse
+from sklearn.datasets import dump_svmlight_file
 from sklearn.exceptions import ConvergenceWarning
 
 import pauca
@@ -96,6 +97,33 @@ def test_columns_without_names_are_matched_by_position(save, path, header):
     assert_refused(run("predict", path, "-", stdin=as_bytes(FRAME[NAMES[:4]], header=False)), 1)
     with pytest.raises(ValueError, match="X has 4 columns, but the fit had 6 predictors"):
         model.predict(X[:, :4])
+
+
+@pytest.mark.parametrize("width", [2, 6, 8])
+def test_libsvm_data_may_be_of_another_width(path, width):
+    training, new = path.with_name("training.svm"), path.with_name("new.svm")
+    dump_svmlight_file(X, Y, str(training), zero_based=False)
+    result = parsed(run("omp", training, "-k", 3, "--json", "-o", path))
+    samples = np.c_[X, X][:, :width]
+    dump_svmlight_file(samples, Y, str(new), zero_based=False)
+    coef = coefficients(result, [f"V{j}" for j in range(1, 9)])
+    expected = samples @ coef[:width] + result["intercept"]
+    assert_allclose(parsed(run("predict", path, new, "--json"))["prediction"], expected, rtol=1e-12)
+    assert_allclose(pauca.load(path).predict(sparse.csr_array(samples)), expected, rtol=1e-12)
+
+
+@pytest.mark.parametrize("command", ["lasso --alpha 0.1", "omp -k 3"])
+def test_a_mapped_array_with_columns_left_out(path, command):
+    table = np.c_[X[:, :1], Y, np.full(60, np.nan), X[:, 1:]]
+    np.save(array := path.with_name("data.npy"), table)
+    name, *options = command.split()
+    options += ["--target", 2, "--ignore", 3, "-o", path, "--report", path.with_name("page.html")]
+    result = parsed(run(name, array, *options, "--json"))
+    expected = X @ coefficients(result, [f"V{j}" for j in (1, 4, 5, 6, 7, 8)]) + result["intercept"]
+    assert np.std(expected - Y) < 1.5
+    assert_allclose(parsed(run("predict", path, array, "--json"))["prediction"], expected, 1e-12)
+    for samples in table, X:
+        assert_allclose(pauca.load(path).predict(samples), expected, rtol=1e-12)
 
 
 def test_text_columns_are_encoded_as_for_the_fit(save, path):
