@@ -23,7 +23,7 @@ WORKING_SETS = [(6, 0), (10, 0), (0, 6), (0, 10), (4, 4), (6, 6)]
 LOCAL = {name.upper(): {"method": name} for name in ("dec-b", "dec-c", "cwa", "tpm", "trf")}
 OTHERS = {
     **{f"QMM-{name}": {"method": "qmm", "surrogate": name} for name in ("log", "lp", "exp", "l0")},
-    "exact": {"method": "exact", "max_work": 500_000},
+    "exact": {"method": "exact", "max_work": 200_000},
     "auto": {"method": "auto"},
 }
 FOR_PCA_ONLY = {"TPM", "QMM-l0"}
@@ -54,6 +54,9 @@ def solve(problem: Pencil, k: int, random_start: bool, **options: Any) -> float:
 
 
 def curve(problem: Pencil, random_start: bool, options: dict[str, Any]) -> Floats:
+    if options["method"] == "qmm":  # a sweep gives it the same values, several times sooner
+        results = sparse_eig(*problem, n_nonzero=COUNTS, check_definite=False, **options)
+        return np.array([result.value for result in results])
     return np.array([solve(problem, k, random_start, **options) for k in COUNTS])
 
 

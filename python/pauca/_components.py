@@ -2,105 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import wraps
 from typing import Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.sparse import issparse
 from scipy.special import log_softmax, softmax
 from sklearn.base import (
-    BaseEstimator,
     ClassifierMixin,
-    ClassNamePrefixFeaturesOutMixin,
-    TransformerMixin,
 )
 from sklearn.utils import assert_all_finite
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
+from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from . import _native
+from ._analysis import Analysis, project
 from ._arrays import Floats, MatrixLike, as_floats, as_matrix, check_finite, matrix_buffers
-from ._eig import Settings, SparseEigResult, Vectors, as_count, as_sweep, search_settings
+from ._eig import Settings, Vectors, as_count
 from ._feedback import progress
 from ._model import feature_names
-from ._operator import Operator
 from ._options import ParameterError, as_flag, as_real, is_integer, refusal
 
 _Estimator = TypeVar("_Estimator")
-
-
-@dataclass(kw_only=True, eq=False, repr=False)
-class _Components(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
-    """Subclasses set the fitted attributes last, so that a fit that fails changes nothing."""
-
-    method: str = "auto"
-    positive: bool = False
-    tight_bounds: bool = False
-    working_set: tuple[int, int] = (6, 6)
-    surrogate: str = "log"
-    max_work: int | None = None
-    random_state: object = 0
-    verbose: int = False
-    n_jobs: int | None = None
-
-    def sweep(
-        self, X: MatrixLike, y: MatrixLike | None = None, *, n_nonzero: Sequence[int]
-    ) -> list[SparseEigResult]:
-        """Find the first component at each count, for little more than the cost of the largest.
-
-        The estimator supplies the other parameters, and is not fitted.
-        """
-        return self._solve(X, y, self._settings()._replace(sweep=as_sweep(n_nonzero))).results()
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
-        return tags
-
-    def _solve(self, X: MatrixLike, y: MatrixLike | None, settings: Settings) -> Vectors:
-        raise NotImplementedError
-
-    def _settings(self) -> Settings:
-        return search_settings(
-            self.method,
-            self.surrogate,
-            self.working_set,
-            self.max_work,
-            self.random_state,
-            self.positive,
-            self.n_jobs,
-        )._replace(tight_bounds=as_flag(self.tight_bounds, "tight_bounds"))
-
-    def _set_search(self, vectors: Vectors, features: int, names: NDArray[Any] | None) -> None:
-        self.objectives_, self.bounds_ = vectors.objectives, vectors.bounds
-        self.optimal_ = vectors.optimal
-        self.n_components_ = self._n_features_out = len(vectors.objectives)
-        self.n_features_in_ = features
-        if names is not None:
-            self.feature_names_in_ = names
-        elif hasattr(self, "feature_names_in_"):
-            del self.feature_names_in_
-
-    def _checked(self, X: MatrixLike) -> MatrixLike:
-        check_is_fitted(self)
-        matrix = as_matrix(X)
-        validate_data(self, X, reset=False, skip_check_array=True)
-        check_finite(matrix, "X")
-        return matrix
-
-
-def _project(X: MatrixLike, mean: Floats, weights: Floats) -> Floats:
-    """(X - mean) @ weights, from the few columns that have a weight."""
-    if isinstance(X, Operator):
-        return np.asarray(X @ weights) - mean @ weights
-    used = np.flatnonzero(weights.any(axis=1))
-    columns, mean, weights = X[:, used], mean[used], weights[used]
-    if issparse(columns):
-        return np.asarray(columns @ weights) - mean @ weights
-    return np.asarray((columns - mean) @ weights)
 
 
 def _refuse_penalty(parameters: dict[str, object]) -> None:
@@ -126,7 +50,7 @@ def _explaining_alpha(cls: type[_Estimator]) -> type[_Estimator]:
 
 @_explaining_alpha
 @dataclass(eq=False, repr=False)
-class SparsePCA(_Components):
+class SparsePCA(Analysis):
     """Principal components with `n_nonzero` loadings each.
 
     Each has the most variance that the scores of the earlier ones do not predict. scikit-learn's
@@ -189,7 +113,7 @@ class SparsePCA(_Components):
 
     def transform(self, X: MatrixLike) -> Floats:
         """Return the scores, ``(X - mean_) / scale_ @ components_.T``."""
-        return _project(self._checked(X), self.mean_, (self.components_ / self.scale_).T)
+        return project(self._checked(X), self.mean_, (self.components_ / self.scale_).T)
 
     def inverse_transform(self, X: ArrayLike) -> Floats:
         """Return the points in the span of the components that have these scores."""
@@ -204,7 +128,7 @@ class SparsePCA(_Components):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class SparseFDA(ClassifierMixin, _Components):
+class SparseFDA(ClassifierMixin, Analysis):
     """Fisher's discriminants with `n_nonzero` weights each, and a classifier on their scores.
 
     For two classes it maximises ``(w'(m1 - m2))^2 / w'(S1 + S2)w``, over the classes' means and
@@ -255,12 +179,12 @@ class SparseFDA(ClassifierMixin, _Components):
 
     def transform(self, X: MatrixLike) -> Floats:
         """Return the scores, ``(X - mean_) @ components_.T``."""
-        return _project(self._checked(X), self.mean_, self.components_.T)
+        return project(self._checked(X), self.mean_, self.components_.T)
 
     def decision_function(self, X: MatrixLike) -> Floats:
         """Return ``X @ coef_.T + intercept_``; for two classes, the log-odds of the second."""
         matrix = self._checked(X)
-        scores = _project(matrix, np.zeros_like(self.mean_), self.coef_.T) + self.intercept_
+        scores = project(matrix, np.zeros_like(self.mean_), self.coef_.T) + self.intercept_
         return scores[:, 0] if len(self.classes_) == 2 else scores
 
     def predict(self, X: MatrixLike) -> NDArray[Any]:
@@ -305,7 +229,7 @@ def _required(y: MatrixLike | None) -> MatrixLike:
 
 
 @dataclass(eq=False, repr=False)
-class SparseCCA(_Components):
+class SparseCCA(Analysis):
     """Canonical pairs: few columns of X and few of y whose combinations correlate best.
 
     Each later pair is found after the earlier scores are regressed out of their views.
@@ -356,14 +280,14 @@ class SparseCCA(_Components):
 
     def transform(self, X: MatrixLike, y: MatrixLike | None = None) -> Any:
         """Return X's scores, or given y, the scores of both views."""
-        scores = _project(self._checked(X), self.x_mean_, self.x_weights_)
+        scores = project(self._checked(X), self.x_mean_, self.x_weights_)
         if y is None:
             return scores
         Y = _as_view(y)
         if Y.shape[1] != len(self.y_mean_):
             raise ValueError(f"y has {Y.shape[1]} columns, but the fit had {len(self.y_mean_)}")
         check_finite(Y, "y")
-        return scores, _project(Y, self.y_mean_, self.y_weights_)
+        return scores, project(Y, self.y_mean_, self.y_weights_)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -1,6 +1,7 @@
 /* Greedy growth and swaps, judged by the best value in a plane. Each costs O(1), given Ax and Cx.
  */
 #include "eigen/methods.h"
+#include "eigen/plane.h"
 
 /* Beyond this size a support grows by a sixteenth at a time. */
 enum { GROWN_SINGLY = 128 };

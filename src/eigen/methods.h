@@ -51,8 +51,17 @@ bool pc_trf(pc_search *search);
 
 typedef enum { SURROGATE_LOG, SURROGATE_LP, SURROGATE_EXP, SURROGATE_L0 } pc_surrogate;
 
-/* Song, Babu and Palomar's method. It replaces the point, and starts from the dense eigenvector. */
-bool pc_qmm(pc_search *search, pc_surrogate surrogate, const pc_point *dense);
+enum { QMM_BISECTIONS = 8 };
+
+/* What the limits of a sweep share: the dense eigenvector, and then the result at each penalty that
+ * bisection has tried, as a binary tree. Starts as zeros. */
+typedef struct {
+    pc_point points[1 << QMM_BISECTIONS];
+} pc_qmm_history;
+
+/* Song, Babu and Palomar's method. It replaces the point. */
+bool pc_qmm(pc_search *search, pc_surrogate surrogate, pc_qmm_history *history);
+void pc_qmm_history_free(pc_qmm_history *history);
 
 /* ---- dec.c --------------------------------------------------------------------------------- */
 

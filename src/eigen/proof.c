@@ -57,8 +57,10 @@ static bool load(prover *p)
     return pc_rows_block(&search->rows, search->previous.at, search->pencil->n, &p->whole);
 }
 
-static bool has_few_supports(int64_t n, int64_t k)
+/* Under the sign constraint the smaller supports count too. */
+static bool has_few_supports(int64_t n, int64_t k, bool positive)
 {
+    k = positive ? min_int(k, n / 2) : k;
     double supports = 1;
     for (int64_t j = 0; j < min_int(k, n - k) && supports <= FEW_SUPPORTS; j++)
         supports *= (double)(n - j) / (double)(j + 1);
@@ -101,7 +103,7 @@ bool pc_prove(pc_search *search, pc_answers *answers, double budget, bool if_sma
     for (int64_t t = 0; ok && t < answers->count; t++) {
         pc_answer *answer = &answers->at[t];
         if (is_worth_a_tree(pencil, answer, budget) &&
-            (!if_small || has_few_supports(pencil->n, answer->limits.total)))
+            (!if_small || has_few_supports(pencil->n, answer->limits.total, search->positive)))
             ok = load(&p) && prove(&p, answer, budget);
     }
     prover_free(&p);

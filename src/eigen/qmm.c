@@ -2,7 +2,7 @@
  * for the count of non-zeros. It does not control that count, so rho is found by bisection. */
 #include "eigen/methods.h"
 
-enum { BISECTIONS = 8, MOST_ITERATIONS = 25 };
+enum { MOST_ITERATIONS = 25 };
 static const double LEAST_RHO = 1e-5;    /* over the dense eigenvalue */
 static const double LEAST_GAIN = 1e-5;   /* relative */
 static const double VANISHED = 1e-6;     /* an entry this small never returns, so it is dropped */
@@ -105,24 +105,37 @@ static bool maximise(pc_search *search, pc_surrogate surrogate, double rho, doub
     return pc_alive(search->ctx);
 }
 
-static bool bisect(pc_search *search, pc_surrogate surrogate, const pc_point *dense, pc_point *best)
+static bool remember(const pc_search *search, pc_point *memory)
 {
+    if (!pc_point_init(memory, search->ctx, search->point.count))
+        return false;
+    pc_point_copy(memory, &search->point);
+    return true;
+}
+
+static bool bisect(pc_search *search, pc_surrogate surrogate, pc_point *history, pc_point *best)
+{
+    const pc_point *dense = &history[0];
     pc_point *point = &search->point;
     double shift = 0; /* keeps the diagonal, at least, from being negative */
     for (int64_t i = 0; i < search->pencil->n; i++)
         shift = max_real(shift, -2 * search->pencil->diagonal[i]);
     double low = LEAST_RHO;
     double high = 1;
-    for (int t = 0; t < BISECTIONS && (t == 0 || pc_may_continue(search)); t++) {
+    for (int node = 1; node < 1 << QMM_BISECTIONS && (node == 1 || pc_may_continue(search));) {
         double middle = sqrt(low * high);
-        pc_point_copy(point, dense);
-        if (!maximise(search, surrogate, middle * fabs(dense->value), shift))
+        bool is_known = history[node].count > 0;
+        pc_point_copy(point, is_known ? &history[node] : dense);
+        if (!is_known && !(maximise(search, surrogate, middle * fabs(dense->value), shift) &&
+                           remember(search, &history[node])))
             return false;
         double least = COUNTED_FROM * largest_entry(point);
         int64_t counted = 0;
         for (int64_t k = 0; k < point->count; k++)
             counted += fabs(point->x[k]) > least;
-        *(counted > search->limits.total ? &low : &high) = middle;
+        bool too_many = counted > search->limits.total;
+        *(too_many ? &low : &high) = middle;
+        node = 2 * node + too_many;
         if (!pc_make_feasible(search))
             return false;
         if (pc_beats(search->pencil, point, best))
@@ -134,11 +147,21 @@ static bool bisect(pc_search *search, pc_surrogate surrogate, const pc_point *de
     return pc_alive(search->ctx);
 }
 
-bool pc_qmm(pc_search *search, pc_surrogate surrogate, const pc_point *dense)
+bool pc_qmm(pc_search *search, pc_surrogate surrogate, pc_qmm_history *history)
 {
+    double ceiling = 0;
+    if (history->points[0].count == 0 &&
+        !(pc_dense_top(search, POLISH_QUICK, &ceiling) && remember(search, &history->points[0])))
+        return false;
     pc_point best;
     bool ok = pc_point_init(&best, search->ctx, search->limits.total) &&
-              bisect(search, surrogate, dense, &best);
+              bisect(search, surrogate, history->points, &best);
     pc_point_free(&best);
     return ok;
+}
+
+void pc_qmm_history_free(pc_qmm_history *history)
+{
+    for (int node = 0; node < 1 << QMM_BISECTIONS; node++)
+        pc_point_free(&history->points[node]);
 }

@@ -3,6 +3,8 @@
  * and yields a vector that reaches the level. */
 #include "eigen/small.h"
 
+#include "eigen/plane.h"
+
 enum { LARGEST_INVERTED = 112, MOST_LEVELS = 400, ITERATIONS_PER_LEVEL = 8, MOST_SWEEPS = 200 };
 enum { HX, GX, RESIDUAL, TRIAL, KEPT, SCALES, VECTORS };
 
@@ -257,29 +259,6 @@ bool pc_small_bisect(pc_small *small, bool certain)
             return true;
     }
     return high < INFINITY || refuse_indefinite(small);
-}
-
-void pc_plane_top(pc_plane p, double *along_v, double *along_e)
-{
-    double share = p.Cv_i / p.C_ii;
-    double norm = p.vCv - share * p.Cv_i;
-    if (!(norm > 1e-14 * p.vCv)) {
-        *along_v = p.vCv > 0;
-        *along_e = 1 - *along_v;
-        return;
-    }
-    /* In an orthonormal basis: e_i, and v's part across it. */
-    double coupling = p.Av_i - share * p.A_ii;
-    double half = ((p.vAv - share * (p.Av_i + coupling)) / norm - p.A_ii / p.C_ii) / 2;
-    coupling /= sqrt(norm * p.C_ii);
-    double radius = sqrt(half * half + coupling * coupling);
-    double across = half >= 0 ? half + radius : fabs(coupling);
-    double along = half >= 0 ? coupling : copysign(radius - half, coupling);
-    if (radius == 0)
-        across = 1;
-    double length = sqrt(across * across + along * along);
-    *along_v = across / length / sqrt(norm);
-    *along_e = along / length / sqrt(p.C_ii) - share * *along_v;
 }
 
 /* One exact step along coordinate i. x keeps its norm of 1, and Hx and Gx follow it. */

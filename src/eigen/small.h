@@ -38,12 +38,4 @@ bool pc_small_ascend(pc_small *small, bool positive);
  * repeated eigenvalue leaves none. */
 bool pc_small_pseudo_inverse(pc_small *small);
 
-/* The plane of v and e_i, by its products. */
-typedef struct {
-    double A_ii, C_ii, Av_i, Cv_i, vAv, vCv;
-} pc_plane;
-
-/* The best vector in it is along_v v + along_e e_i, with along_v >= 0. */
-void pc_plane_top(pc_plane plane, double *along_v, double *along_e);
-
 #endif

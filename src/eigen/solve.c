@@ -12,57 +12,7 @@ static const double EXACT_BUDGET = 3e10;
 /* Up to this many variables, the dense eigenvalue costs too little to leave out of the bounds. */
 enum { CHEAPLY_BOUNDED = 96 };
 
-static int compare_limits(const void *a, const void *b)
-{
-    int64_t first = ((const pc_answer *)a)->limits.total;
-    int64_t second = ((const pc_answer *)b)->limits.total;
-    return (first > second) - (first < second);
-}
-
-bool pc_answers_init(pc_answers *answers, const pc_eig_request *request, int64_t n, int64_t split)
-{
-    const pauca_eig_options *options = &request->options;
-    int64_t asked = options->sweep ? options->sweep_count : 1;
-    *answers = (pc_answers){0};
-    if (!NEW_ZEROS(request->ctx, answers->at, asked))
-        return false;
-    for (int64_t t = 0; t < asked; t++) {
-        int64_t most = min_int(pc_nonzeros_of(options, t), n);
-        pc_limits limits = {most, split, {min_int(most, split), min_int(most, n - split)}};
-        if (options->y_nonzeros > 0) {
-            limits.most[1] = min_int(options->y_nonzeros, n - split);
-            limits.total = limits.most[0] + limits.most[1];
-        }
-        answers->at[t].limits = limits;
-    }
-    qsort(answers->at, (size_t)asked, sizeof *answers->at, compare_limits);
-    for (int64_t t = 0; t < asked; t++) {
-        pc_answer *next = &answers->at[answers->count];
-        if (t > 0 && answers->at[t].limits.total == next[-1].limits.total)
-            continue;
-        next->limits = answers->at[t].limits;
-        answers->count++;
-        if (!pc_point_init(&next->point, request->ctx, next->limits.total))
-            return false;
-    }
-    return true;
-}
-
-void pc_answers_free(pc_answers *answers)
-{
-    for (int64_t t = 0; t < answers->count; t++)
-        pc_point_free(&answers->at[t].point);
-    free(answers->at);
-}
-
-pc_answer *pc_answer_for(const pc_answers *answers, const pc_eig_request *request, int64_t t)
-{
-    pc_answer *last = &answers->at[answers->count - 1];
-    if (!request->options.sweep || request->options.sweep[t] >= last->limits.total)
-        return last;
-    pc_answer key = {.limits = {.total = request->options.sweep[t]}};
-    return bsearch(&key, answers->at, (size_t)answers->count, sizeof key, compare_limits);
-}
+enum { DENSE_PRODUCTS = 60 }; /* that it usually takes */
 
 typedef struct {
     const pc_eig_request *request;
@@ -70,13 +20,20 @@ typedef struct {
     pc_answers *answers;
     pc_search search;
     pc_survey survey;
-    pc_point path;  /* the greedy point so far */
-    pc_point dense; /* QMM's start */
+    pc_point path; /* the greedy point so far */
+    pc_qmm_history qmm;
 } solver;
 
 static bool is_thorough(const solver *s)
 {
     return s->request->method == METHOD_AUTO || s->request->method == METHOD_EXACT;
+}
+
+static double dense_cost(const pc_pencil *pencil)
+{
+    double n = (double)pencil->n;
+    double by_products = DENSE_PRODUCTS * (pencil->pass_cost + n * pencil->term_cost);
+    return by_products + (pencil->n > LARGEST_BLOCK ? 0 : n * n * (60 + 0.03 * n));
 }
 
 /* One variable and all of them need no search. A semidefinite block is bounded by its trace. */
@@ -151,19 +108,6 @@ static pc_dec_settings dec_settings(const pc_eig_request *request)
                              request->method == METHOD_DEC_C};
 }
 
-static bool run_qmm(solver *s)
-{
-    pc_search *search = &s->search;
-    double ceiling = 0;
-    if (!s->dense.at) {
-        if (!pc_point_init(&s->dense, search->ctx, search->pencil->n) ||
-            !pc_dense_top(search, POLISH_QUICK, &ceiling))
-            return false;
-        pc_point_copy(&s->dense, &search->point);
-    }
-    return pc_qmm(search, s->request->surrogate, &s->dense);
-}
-
 static bool run_method(solver *s)
 {
     pc_search *search = &s->search;
@@ -178,7 +122,7 @@ static bool run_method(solver *s)
     case METHOD_CWA:
         return pc_cwa(search);
     case METHOD_QMM:
-        return run_qmm(s);
+        return pc_qmm(search, s->request->surrogate, &s->qmm);
     default:
         return pc_refit_search(search, (pc_walk){.screened = true});
     }
@@ -256,9 +200,8 @@ static bool search_thoroughly(solver *s, pc_answers *answers)
         return pc_prove(search, answers, min_real(limit / 4, budget), false);
     }
     double budget = limit < INFINITY ? max_real(limit - each, 0) : EXACT_BUDGET;
-    double dense_cost = 0.03 * pow((double)min_int(search->pencil->n, LARGEST_BLOCK), 3);
     return pc_prove(search, answers, 0.8 * budget, false) &&
-           (dense_cost > budget || pc_tighten(search, answers, 0.2 * budget));
+           (dense_cost(search->pencil) > budget || pc_tighten(search, answers, 0.2 * budget));
 }
 
 static bool polish_answers(pc_search *search, pc_answers *answers)
@@ -300,7 +243,8 @@ static bool solve(solver *s)
     pc_settle(pencil, s->answers);
     if (request->options.tight_bounds)
         return pc_bound_closely(pencil, search->positive, s->answers);
-    return pencil->n > CHEAPLY_BOUNDED || pc_tighten(search, s->answers, 0);
+    bool is_cheap = pencil->n <= CHEAPLY_BOUNDED || dense_cost(pencil) <= search->work / 4;
+    return !is_cheap || pc_tighten(search, s->answers, 0);
 }
 
 bool pc_solve(const pc_pencil *pencil, const pc_eig_request *request, const double *start,
@@ -321,6 +265,6 @@ bool pc_solve(const pc_pencil *pencil, const pc_eig_request *request, const doub
     pc_search_free(&s.search);
     pc_survey_free(&s.survey);
     pc_point_free(&s.path);
-    pc_point_free(&s.dense);
+    pc_qmm_history_free(&s.qmm);
     return ok;
 }
