@@ -14,7 +14,7 @@ COLUMNS, DIVISOR, TOL = 8192, 10, 1e-4
 ROWS = {
     "dl-admm": [128, 256, 512, 1024, 2048, 4096, 8192],
     "fft": [128, 256, 512, 1024, 2048, 4096, 8192],
-    "fft-lifted": [32, 64, 128],
+    "fft-lifted": [16, 32],
 }
 LABELS = {
     "dl-admm": "DL-ADMM",

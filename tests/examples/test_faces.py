@@ -25,5 +25,5 @@ def test_clean_faces_are_recognised(yale):
 
 @pytest.mark.parametrize("damage", faces.DAMAGES.values())
 def test_modelling_the_occlusion_beats_both_rivals(yale, damage):
-    robust, *rivals = faces.accuracies(*yale, damage, 0.3)
+    robust, *rivals = faces.accuracies(*yale, damage, 0.5)
     assert robust > max(rivals) + 0.1

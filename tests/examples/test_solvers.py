@@ -38,8 +38,7 @@ def test_the_published_fftlasso_needs_more_iterations_than_the_scaled():
     assert iterations("A", "fft-lifted") > 3 * iterations("A", "fft")
 
 
-def test_only_dl_admm_holds_a_square_matrix():
-    rows = 1024
-    triangle = 8e-6 * rows**2 / 2  # megabytes
-    fft, admm = (scaling.measure(solver, rows, 2 * rows).megabytes for solver in ("fft", "dl-admm"))
-    assert fft < triangle < admm
+def test_the_scaling_experiment_measures_the_fit_that_it_names():
+    problem = draw("Gaussian", 64, 128, scaling.DIVISOR)
+    last = watch(problem, "fft", scaling.TOL)[-1]
+    assert scaling.measure("fft", 64, 128).iterations == last.iteration

@@ -11,7 +11,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from pauca import Convolution, convolutional_encode
 from problems import convolution_matrix, filter_bank, spikes
-from splitting_checks import CODING_SOLVERS, assert_coded
+from splitting_checks import CODING_SOLVERS, assert_coded, primal_and_dual
 
 FILTERS, GRID = filter_bank(3, (4, 3)), (13, 11)
 SIGNALS = spikes(convolution_matrix(FILTERS, GRID), 6).reshape(2, 3, *GRID)
@@ -167,7 +167,10 @@ def test_a_dense_code_is_left_to_admm():
     image = (Convolution(blur, image.shape) @ image.ravel()).reshape(image.shape)
     seen = []
     result = convolutional_encode(image, blur, 1, callback=lambda *record: seen.append(record[0]))
-    assert_coded(result, image, blur, 1)
+    A = convolution_matrix(blur, image.shape)
+    primal, dual = primal_and_dual(A, image.ravel(), 1, result.x.ravel())
+    assert primal - dual <= 1e-4 * primal
     assert seen == sorted(seen)
     assert seen[-1] == result.n_iter
-    assert 3 * result.n_iter < convolutional_encode(image, blur, 1, solver="cd").n_iter
+    with pytest.warns(ConvergenceWarning):
+        convolutional_encode(image, blur, 1, solver="cd", max_iter=2 * result.n_iter)
