@@ -23,13 +23,8 @@ static void take_column(side_vector *side, table *file, int64_t column, span nam
 }
 
 /* Sets *column to the only one. */
-static exit_status find_vector(table *other, const side_vector *side, int64_t *column)
+static exit_status find_vector(const table *other, const side_vector *side, int64_t *column)
 {
-    if (other->format && other->values.X.rows == 1 && other->width > 1) {
-        array_transpose(&other->values);
-        if (table_set_width(other, 1))
-            return STATUS_BAD_DATA;
-    }
     int64_t count = 0;
     for (int64_t k = 0; k < other->width; k++)
         if (other->roles[k] == ROLE_MATRIX && count++ == 0)
@@ -98,6 +93,7 @@ static exit_status read_elsewhere(side_vector *side, const table *file, missing_
                              .decimal = given->decimal,
                              .usual_variable = "y",
                              .one_column = true,
+                             .vector = true,
                              .threads = given->threads};
     if (side->variable && side->variable == file->variable)
         return usage_error("%s: %s is the matrix itself; pick another as FILE:VARIABLE",

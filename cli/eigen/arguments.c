@@ -7,22 +7,20 @@
 static const struct {
     const char *name, *help, *examples;
 } TASKS[] = {
-    [TASK_EIG] =
-        {"eig",
-         "Usage: pauca eig MATRIX -k K [--denominator MATRIX] [OPTIONS]\n"
-         "\n"
-         "Finds the x with at most K non-zeros that maximises x'Ax / x'Cx. MATRIX is the\n"
-         "symmetric A, in a text file such as CSV, or - for standard input. A header names\n"
-         "the variables. Defaults are in brackets.\n",
-         "  pauca eig correlations.csv -k 1:13\n"
-         "  pauca eig between.csv --denominator within.csv -k 5 --method exact --json\n"},
+    [TASK_EIG] = {"eig",
+                  "Usage: pauca eig MATRIX -k K [--denominator MATRIX] [OPTIONS]\n"
+                  "\n"
+                  "Finds the x with at most K non-zeros that maximises x'Ax / x'Cx. MATRIX is the\n"
+                  "symmetric A, dense or sparse. A header names the variables. Defaults are in\n"
+                  "brackets.\n",
+                  "  pauca eig correlations.csv -k 1:13\n"
+                  "  pauca eig between.csv --denominator within.csv -k 5 --method exact --json\n"},
     [TASK_PCA] =
         {"pca",
          "Usage: pauca pca DATA -k K [OPTIONS]\n"
          "\n"
          "Finds the combinations of at most K columns that have the most variance. DATA is\n"
-         "a table with a sample in each row, in a text file such as CSV, or - for standard\n"
-         "input. Defaults are in brackets.\n",
+         "a table or an array with a sample in each row. Defaults are in brackets.\n",
          "  pauca pca genes.csv -k 20 --components 3 --standardize --scores scores.csv\n"
          "  pauca pca genes.csv -k 4:40:4 --report report.html\n"},
     [TASK_FDA] =
@@ -30,9 +28,8 @@ static const struct {
          "Usage: pauca fda DATA --target COLUMN -k K [OPTIONS]\n"
          "\n"
          "Fisher's discriminants: the combinations of at most K columns whose means differ\n"
-         "most between the classes, for their spread within them. DATA is a table with a\n"
-         "sample in each row, in a text file such as CSV, or - for standard input.\n"
-         "Defaults are in brackets.\n",
+         "most between the classes, for their spread within them. DATA is a table or an\n"
+         "array with a sample in each row. Defaults are in brackets.\n",
          "  pauca fda tumours.csv --target type -k 10 -o model.json\n"
          "  pauca fda wine.csv --target cultivar -k 3 --json\n"},
     [TASK_CCA] =
@@ -40,9 +37,8 @@ static const struct {
          "Usage: pauca cca X Y -k K [OPTIONS]\n"
          "\n"
          "Canonical correlation: finds a few columns of X and a few of Y, K in all, whose\n"
-         "combinations correlate best. X and Y are tables of the same samples in the same\n"
-         "order, in text files such as CSV, or - for standard input. Defaults are in\n"
-         "brackets.\n",
+         "combinations correlate best. X and Y are tables or arrays of the same samples in\n"
+         "the same order. Defaults are in brackets.\n",
          "  pauca cca genes.csv lipids.csv -k 8 --components 2\n"
          "  pauca cca genes.csv lipids.csv -k 6 --y-nonzeros 2\n"},
 };

@@ -69,7 +69,7 @@ static exit_status open_array(table *data, const source *input)
     array *values = &data->values;
     if (data->format->read(&request, values))
         return STATUS_BAD_DATA;
-    if (options->transpose) {
+    if (options->transpose || (options->vector && values->X.rows == 1)) {
         if (values->dims > 2)
             return usage_error("--transpose needs a matrix, but %s has %d dimensions", request.name,
                                values->dims);

@@ -31,6 +31,7 @@ typedef struct {
     const char *ignore_option;  /* the option that leaves columns out, for messages */
     const char *usual_variable; /* NULL, or the one to take from a file that has several */
     bool one_column;            /* is enough */
+    bool vector;                /* an array of one row is taken as a column */
     bool numbers_only;          /* a column of text is an error */
     bool array;                 /* names do not matter, and it may be a stack of grids */
     bool counts_from_zero, counts_from_one; /* a LIBSVM file is known to */

@@ -54,7 +54,11 @@ SEEDS = {
             npy("<U2", False, (3,), 24),
         ]
     ),
-    "stored": [matlab(False), matlab(True), bytes([0, 1, 4, 4, 6, 2, 5, 5, 6, 2, 0, 1, 6, 3, 0, 1, 2])],
+    "stored": [
+        matlab(False),
+        matlab(True),
+        bytes([0, 1, 4, 4, 6, 2, 5, 5, 6, 2, 0, 1, 6, 3, 0, 1, 2]),
+    ],
 }
 
 if __name__ == "__main__":
