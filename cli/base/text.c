@@ -20,8 +20,7 @@ span text_trim(span text)
     return text;
 }
 
-/* Takes one character, or one invalid byte, off a text that is not empty. */
-static uint32_t take_character(span *text)
+uint32_t take_character(span *text)
 {
     unsigned char first = (unsigned char)*text->begin;
     if (first < 0x80) {

@@ -50,6 +50,9 @@ span text_trim(span text);
 /* Makes the C library decode UTF-8, whatever the user's locale. Call it before the rest. */
 void text_init(void);
 
+/* Takes one character off a text that is not empty. An invalid byte gives more than 0x10FFFF. */
+uint32_t take_character(span *text);
+
 bool text_is_utf8(span text);
 
 /* Orders by code point, ignoring letter case; the result's sign is as for strcmp. */

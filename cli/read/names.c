@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "base/number_text.h"
 #include "base/suggest.h"
-#include "read/table.h"
+#include "read/delimited/row.h"
 
 /* It is empty, or what pandas or readr put in the place of an empty name. */
 static bool is_index_name(span name)
@@ -178,6 +178,12 @@ table_place table_locate(const table *data, const char *position, int64_t column
 table_place table_locate_row(const table *data, int64_t row, int64_t column)
 {
     span name = table_has_header(data) ? data->names[column] : span_of("");
+    if (!data->format && data->input.bytes.begin) {
+        span text = data->layout.body, record = text;
+        for (int64_t k = 0; k <= row; k++)
+            take_row(data, &text, text.end, &record);
+        return table_locate(data, record.begin, column);
+    }
     bool swap = data->options.transpose;
     return place_of(data, "row", (swap ? column : row) + 1, (swap ? row : column) + 1, name);
 }

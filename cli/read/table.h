@@ -95,7 +95,7 @@ void table_release_bytes(table *data);
 void table_close(table *data);
 
 /* These start a message about a cell: "FILE, line 3, column 2 ("age")" for a position in text, and
- * "FILE, row 3, column 2" for a row, which counts from 0. */
+ * likewise for a row, which counts from 0 and in an array is "FILE, row 3, column 2". */
 typedef struct {
     char text[4400];
 } table_place;

@@ -9,6 +9,7 @@ from cli_support import (
     assert_refused,
     fit,
     lasso,
+    on_table,
     parsed,
     problem,
     run,
@@ -72,6 +73,19 @@ def test_one_stray_cell_never_changes_the_kind_of_a_column(line):
 def test_numbers_in_other_forms_are_not_labels(form, column):
     changes = [(line, column, form.format(line % 3 + 1)) for line in range(2, 26)]
     assert_refused(lasso(edited(TABLE, *changes)), 1, f"line 2, column {column}", "not a number")
+
+
+@pytest.mark.parametrize("twin", ["Sa\u0303o Paulo", "São\u00a0Paulo", "São Paulo.", "\uff33ão Paulo"])
+def test_labels_that_look_alike_are_not_silently_two(twin):
+    table = edited(TABLE.replace("west", "São Paulo"), (5, 4, twin))
+    assert_refused(lasso(table), 1, 'line 5, column 4 ("site")', "spell them alike")
+    assert fit(table, *RIDGE, "--categorical", "site")["predictors"] == 8
+    assert "taken as two" in on_table("fda", table, "-k", 1, target="site").stderr
+
+
+def test_labels_in_other_scripts_are_told_apart():
+    table = TABLE.replace("west", "東京").replace("East", "大阪").replace("north", "Київ")
+    assert fit(table, *RIDGE)["predictors"] == 7
 
 
 def test_labels_may_start_with_digits():

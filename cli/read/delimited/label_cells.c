@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "read/delimited/kinds.h"
 #include "read/limits.h"
+#include "read/lookalikes.h"
 
 /* From the top: the offset in the file, 15 bits of length, and whether it is quoted. */
 typedef union {
@@ -101,12 +102,35 @@ static exit_status code_rows(const table *data, label_column *codings, int64_t c
             }
         }
     }
-    for (const label_column *coding = codings; coding < codings + count; coding++) {
-        const table_column *column = &data->columns[coding->column];
-        if (column->textual && data->roles[coding->column] == ROLE_LEVELS &&
-            are_identifiers(column->labels->count, data->values.X.rows))
-            return refuse_identifiers(data, coding);
-    }
+    return STATUS_OK;
+}
+
+#define LOOKALIKES                                                                                 \
+    "%s: the labels %s and %s differ only in accents, spaces, the encoding of a letter or a "      \
+    "final point"
+
+/* A slip of typing would silently make a level, or a class, of its own. */
+static exit_status check_labels(const table *data, const label_column *coding)
+{
+    const table_column *column = &data->columns[coding->column];
+    const coded_labels *labels = column->labels;
+    bool is_guess = column->textual && data->roles[coding->column] == ROLE_LEVELS;
+    if (is_guess && are_identifiers(labels->count, data->values.X.rows))
+        return refuse_identifiers(data, coding);
+    int64_t pair[2], row = 0;
+    if (coding->closed || labels->count > MOST_GUESSED_LABELS || !find_lookalikes(labels, pair))
+        return STATUS_OK;
+    while (coding->cells.first[row * coding->cells.step] != (double)pair[1])
+        row++;
+    table_place place = table_locate_row(data, row, coding->column);
+    excerpt first = text_excerpt(labels->names[pair[0]]),
+            second = text_excerpt(labels->names[pair[1]]);
+    if (is_guess)
+        return data_error(
+            LOOKALIKES "; spell them alike, or if they are two, name the column with --categorical",
+            place.text, first.text, second.text);
+    if (data->roles[coding->column] == ROLE_LABELS)
+        warning(LOOKALIKES ", but are taken as two", place.text, first.text, second.text);
     return STATUS_OK;
 }
 
@@ -127,6 +151,8 @@ exit_status code_label_cells(table *data)
         slot += role_in_matrix(role);
     }
     exit_status status = count > 0 ? code_rows(data, codings, count) : STATUS_OK;
+    for (int64_t k = 0; k < count && !status; k++)
+        status = check_labels(data, &codings[k]);
     free(codings);
     return status;
 }
