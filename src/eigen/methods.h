@@ -29,7 +29,7 @@ bool pc_cwa(pc_search *search);
 
 typedef struct {
     int64_t patience;       /* swaps to try after the last gain, for the worse if need be */
-    bool screened;          /* where C = I, consider only the likeliest variables */
+    bool screened;          /* in PCA, consider only the likeliest variables */
     const pc_point *barred; /* NULL, or variables that may not enter for the first few moves */
 } pc_walk;
 

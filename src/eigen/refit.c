@@ -114,7 +114,7 @@ static bool scan_view(walker *w, int view, const pc_limits *room)
     }
     int64_t first = view ? room->split : 0;
     int64_t end = view ? search->pencil->n : room->split;
-    bool screened = w->walk.screened && !search->pencil->has_c && end - first > 4 * SCREENED;
+    bool screened = w->walk.screened && search->is_like_pca && end - first > 4 * SCREENED;
     if (screened && !screen(search, &end))
         return false;
     for (; first < end; first += CHUNK)

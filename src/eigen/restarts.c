@@ -9,9 +9,9 @@
 
 enum { MOST_LANES = 8, ELITE = 8, FEW_RIVALS = 3, SORTED_SEEDS = 1024, LANE_BYTES = 320 << 20 };
 
-/* A run is one start or one shake. With a C, starts end in many more different places. A gain buys
- * runs up to GROWTH times as many as it took, and up to MOST_GROWTH times the least. */
-enum { LEAST_RUNS = 36, LEAST_RUNS_WITH_C = 64, GROWTH = 3, MOST_GROWTH = 8, PATIENCE = 6 };
+/* A run is one start or one shake. Outside PCA, starts end in many more different places. A gain
+ * buys runs up to GROWTH times as many as it took, and up to MOST_GROWTH times the least. */
+enum { LEAST_PCA_RUNS = 36, LEAST_RUNS = 64, GROWTH = 3, MOST_GROWTH = 8, PATIENCE = 6 };
 
 static const double REACH = 1.0 / 3; /* of the best value */
 /* The least to spend once a later start has made the best two: promise is then a poor guide. */
@@ -39,7 +39,7 @@ typedef struct {
 static bool start_afresh(pc_search *search, int64_t seed)
 {
     pc_start_at(search, seed);
-    if (!search->pencil->has_c) {
+    if (search->is_like_pca) {
         if (!pc_tpm_briefly(search))
             return false;
     } else {
@@ -127,7 +127,7 @@ static bool run_round(team *t, pc_search *reporter, double work_limit)
  * its strongest partners too. */
 static bool cover_partners(team *t, pc_search *search, int64_t seed)
 {
-    if (t->pencil->has_c)
+    if (!search->is_like_pca)
         return true;
     if (!pc_rows_fetch(&search->rows, &seed, 1))
         return false;
@@ -191,18 +191,18 @@ static void begin_answer(team *t, const pc_answer *answer, const double *promise
         t->lanes[k].search.limits = answer->limits;
 }
 
-/* Explores first, and then shakes and explores in turn. Where C = I and the starts end in only a
+/* Explores first, and then shakes and explores in turn. Where the starts of PCA end in only a
  * few good places, one round of shakes completes the search. */
 static bool improve(team *t, pc_search *search, pc_answer *answer, double effort, double budget)
 {
     double begun = work_done(t);
-    int64_t least = (int64_t)ceil(effort * (t->pencil->has_c ? LEAST_RUNS_WITH_C : LEAST_RUNS));
+    int64_t least = (int64_t)ceil(effort * (search->is_like_pca ? LEAST_PCA_RUNS : LEAST_RUNS));
     int64_t wanted = least;
     double least_work = 0;
     for (int64_t runs = 0;
          work_done(t) - begun < budget && (runs < wanted || work_done(t) - begun < least_work);
          runs += t->lane_count) {
-        bool is_last = !t->pencil->has_c && wanted == least && 3 * runs >= least &&
+        bool is_last = search->is_like_pca && wanted == least && 3 * runs >= least &&
                        count_rivals(t) <= FEW_RIVALS;
         if (is_last || (2 * runs >= least && t->rounds % 2 == 1))
             plan_shakes(t);

@@ -9,6 +9,8 @@ bool pc_search_init(pc_search *search, const pc_pencil *pencil, bool positive, i
                           .work_limit = INFINITY,
                           .rows = {.pencil = pencil, .work = &search->work, .expected = expected},
                           .block = {.ctx = ctx, .work = &search->work}};
+    for (int64_t i = 0; i < pencil->n && !pencil->has_c && !search->is_like_pca; i++)
+        search->is_like_pca = pencil->semidefinite || pencil->diagonal[i] >= 0;
     return pc_point_init(&search->point, ctx, pencil->n) &&
            pc_point_init(&search->previous, ctx, pencil->n) &&
            (!positive || pc_point_init(&search->feasible, ctx, pencil->n)) &&

@@ -12,6 +12,9 @@ typedef struct {
     pauca_context *ctx;
     const pc_pencil *pencil;
     bool positive;
+    /* Large entries of A point to a good support, so the power method finds starts and swaps can be
+     * screened. That fails with a C, and where A is a covariance to be minimised. */
+    bool is_like_pca;
     bool reports; /* it runs on the calling thread, and tells the progress callback of its steps */
     pc_limits limits;
     pc_point point;              /* polished, between moves */

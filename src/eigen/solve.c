@@ -94,7 +94,7 @@ static bool start_greedily(solver *s)
             pc_point_copy(&search->point, &s->path);
     }
     /* A step of the power method fills a large support in one pass. */
-    bool by_power = is_thorough(s) && !search->pencil->has_c &&
+    bool by_power = is_thorough(s) && search->is_like_pca &&
                     search->limits.total - search->point.count > ROW_BATCH;
     if (!(by_power ? pc_tpm_briefly(search) : pc_grow(search)))
         return false;
@@ -128,6 +128,25 @@ static bool run_method(solver *s)
     }
 }
 
+/* Outside PCA the restarts are less sure, and DEC and CWA cost little beside them. With the results
+ * of those two in hand, the answer cannot fall below them. */
+static bool run_rivals(solver *s, pc_answer *answer)
+{
+    pc_search *search = &s->search;
+    pc_point start;
+    bool ok = pc_point_init(&start, search->ctx, search->point.count);
+    if (ok)
+        pc_point_copy(&start, &search->point);
+    for (int rival = 0; ok && rival < 2; rival++) {
+        ok = rival == 0 ? pc_dec(search, dec_settings(s->request)) : pc_cwa(search);
+        if (ok)
+            pc_offer(search, answer);
+        pc_point_copy(&search->point, &start);
+    }
+    pc_point_free(&start);
+    return ok;
+}
+
 /* Runs the method once for each answer, from the greedy start or the caller's. */
 static bool run_from_start(solver *s, pc_answers *answers)
 {
@@ -150,7 +169,9 @@ static bool run_from_start(solver *s, pc_answers *answers)
         search->work_limit =
             search->work +
             min_real(s->request->work_limit, is_thorough(s) ? FIRST_DESCENT_BUDGET : INFINITY);
-        if (!run_method(s))
+        bool has_rivals = is_thorough(s) && !search->is_like_pca &&
+                          pc_rows_affordable(search->pencil, answer->limits.total);
+        if ((has_rivals && !run_rivals(s, answer)) || !run_method(s))
             return false;
         pc_offer(search, answer);
     }
@@ -219,7 +240,7 @@ static double survey_budget(const solver *s)
 {
     if (s->request->work_limit < INFINITY)
         return s->request->work_limit / 8;
-    return is_thorough(s) && !s->search.pencil->has_c ? PCA_SURVEY_BUDGET : SURVEY_BUDGET;
+    return is_thorough(s) && s->search.is_like_pca ? PCA_SURVEY_BUDGET : SURVEY_BUDGET;
 }
 
 static bool solve(solver *s)
