@@ -8,8 +8,9 @@
 
 #include "core/memory.h"
 
-/* Of a short exchange, for the cost models. */
+/* For the cost models: of a short exchange, and of each value in a long one. */
 #define EXCHANGE_COST 3e3
+#define SUM_COST 2.0
 
 static inline bool pc_has_ranks(const pauca_context *ctx)
 {

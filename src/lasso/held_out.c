@@ -65,7 +65,7 @@ static bool measure(test_set *test, const pc_solution *solutions, int64_t count,
             }
         }
     }
-    int64_t batch = min_int(count, BATCH);
+    int64_t batch = min_int(count, BATCH / MOST_PROBES * pc_most_probes(&test->design));
     if (!NEW(ctx, test->coef, used * batch) || !NEW(ctx, test->R, batch * test->design.step) ||
         !pc_subset_select(&test->subset, test->columns, used))
         return false;

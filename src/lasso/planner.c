@@ -41,8 +41,10 @@ static int64_t quota(const pc_engine *e)
         max_real(sqrt(sweep / (subset->pair_cost + 2)), sweep / (15 * subset->column_cost));
     double n = (double)pc_all_rows(subset->design);
     if (subset->design->part) /* each is sent to every rank, however many columns there are */
-        balanced = min_real(balanced, n / 8);
+        balanced = min_real(balanced, n / 4);
     double support = (double)e->frontier.count;
+    if (subset->design->X->budget.tight)
+        balanced = min_real(balanced, 0.7 * ((double)pc_gram_limit(subset->design) - support));
     double room = 0.25 * (n - support);
     double growth = max_real(0.35 * support, e->fruitful ? min_real(1.2 * support, room) : 0);
     return (int64_t)max_real(max_real(1.2 * balanced, 32), growth);
@@ -79,7 +81,7 @@ static bool full_gram_fits(const pc_problem *problem)
 {
     const pc_design *design = &problem->design;
     return problem->eligible <= pc_all_rows(design) && !design->part &&
-           pc_gram_fits(design, problem->eligible);
+           problem->eligible <= pc_gram_limit(design);
 }
 
 bool pc_full_gram_pays(const pc_problem *problem, double sweeps)
@@ -169,7 +171,7 @@ static bool open_distant(pc_engine *e)
 static bool open_near(pc_engine *e)
 {
     double from = e->scored_l1;
-    int64_t most = min_int(e->open + stride(e), MOST_PROBES);
+    int64_t most = min_int(e->open + stride(e), pc_most_probes(&e->job->problem->design));
     while (e->open < most && e->next < e->job->count && penalty_at(e, e->next).l1 >= NEAR * from)
         pc_open_trial(e, e->next, penalty_at(e, e->next));
     double lowest = e->trials[e->open - 1].penalty.l1;
@@ -208,6 +210,12 @@ static bool choose_columns(pc_engine *e)
         return false;
     /* On a path, an idle column has many more chances to be needed. */
     double idle_below = (e->job->count > 1 ? 0.65 : 0.85) * e->scored_l1;
+    const pc_design *design = &e->job->problem->design;
+    int64_t newcomers = 0;
+    for (int64_t k = 0; design->X->budget.tight && k < e->candidates.count; k++)
+        newcomers += e->set.slot_of[e->candidates.ranked[k].index] < 0;
+    if (e->set.count + newcomers > pc_gram_limit(design))
+        idle_below = INFINITY;
     return (struggling(e) ||
             pc_evict(&e->candidates, &e->set, e->verifier.sweep.scores, idle_below)) &&
            pc_admit(&e->set, &e->candidates, &e->added);
@@ -221,7 +229,7 @@ bool pc_plan_round(pc_engine *e)
     if (!pc_set_is_complete(set) && wants_every_column(e) && !pc_admit_all(set, false))
         return false;
     if (pc_set_is_complete(set) || e->scored_l1 < 0) {
-        int64_t most = e->scored_l1 < 0 ? 1 : MOST_PROBES;
+        int64_t most = e->scored_l1 < 0 ? 1 : pc_most_probes(&e->job->problem->design);
         while (e->open < most && e->next < e->job->count)
             pc_open_trial(e, e->next, penalty_at(e, e->next));
     } else if (!choose_columns(e)) {

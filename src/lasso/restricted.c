@@ -49,7 +49,7 @@ static costs estimate(const pc_working_set *set, pc_outlook outlook)
         design->X->shards ? pc_design_cost(design) : pc_matrix_cost(&set->problem->request->X);
     if (design->p > 2 * pc_all_rows(design) && 12 * squared(m) > max_real(48e6, size * 5))
         gram *= 3;
-    if (m > MOST_GRAM_SLOTS || !pc_gram_fits(design, set->count) ||
+    if (m > MOST_GRAM_SLOTS || set->count > pc_gram_limit(design) ||
         set->problem->request->solver == SOLVER_CD)
         gram = INFINITY;
     double factored = set->factor_ridge == set->ridge ? min_real((double)set->factor.count, k) : 0;

@@ -37,20 +37,31 @@ void pc_cholesky_free(pc_cholesky *factor)
     free(factor->block.data);
 }
 
-bool pc_cholesky_reserve(pauca_context *ctx, pc_cholesky *factor, int64_t count)
+/* Unlike realloc, it keeps them aligned and on huge pages. */
+static bool move_values(pauca_context *ctx, pc_cholesky *factor, int64_t capacity)
 {
-    if (count <= factor->capacity)
-        return true;
-    int64_t capacity = count + (factor->capacity ? min_int(3 * count, 1024 + count / 4) : 0) + 16;
     double *values = NULL;
-    if (!RESIZE(ctx, factor->members, capacity) ||
-        !RESIZE(ctx, factor->inverse_diagonal, capacity) ||
-        !RESIZE(ctx, factor->rotations, 2 * capacity) || !NEW(ctx, values, row_offset(capacity)))
+    if (!NEW(ctx, values, row_offset(capacity)))
         return false;
     if (factor->count > 0)
         COPY(values, factor->values, row_offset(factor->count));
     free(factor->values);
     factor->values = values;
+    return true;
+}
+
+bool pc_cholesky_reserve(pauca_context *ctx, pc_cholesky *factor, int64_t count)
+{
+    if (count <= factor->capacity)
+        return true;
+    int64_t spare = factor->frugal ? count / 16 : min_int(3 * count, 1024 + count / 4);
+    int64_t capacity = count + (factor->capacity ? spare : 0) + 16;
+    if (!RESIZE(ctx, factor->members, capacity) ||
+        !RESIZE(ctx, factor->inverse_diagonal, capacity) ||
+        !RESIZE(ctx, factor->rotations, 2 * capacity) ||
+        !(factor->frugal ? RESIZE(ctx, factor->values, row_offset(capacity))
+                         : move_values(ctx, factor, capacity)))
+        return false;
     factor->capacity = capacity;
     return true;
 }

@@ -44,9 +44,19 @@ static bool create(pc_column_cache *cache, const pc_design *design)
 /* Columns that are being given entries, and have yet to be copied. */
 typedef struct {
     pc_column_cache *cache;
+    bool tight;
     int64_t count, cursor;
     double keep_above; /* the score that saves a stale entry */
 } intake;
+
+static bool is_stale(const intake *in, int64_t entry)
+{
+    const pc_column_cache *cache = in->cache;
+    if (!in->tight)
+        return cache->last_fetch[entry] + FETCHES_KEPT < cache->fetches;
+    return cache->last_fetch[entry] < cache->fetches &&
+           !(cache->slot_of && cache->slot_of[cache->column_of[entry]] >= 0);
+}
 
 /* An unused entry, else a stale one from the cursor on, else -1. */
 static int64_t free_entry(intake *in)
@@ -56,7 +66,7 @@ static int64_t free_entry(intake *in)
         return cache->used++;
     for (; in->cursor < cache->used; in->cursor++) {
         int64_t j = cache->column_of[in->cursor];
-        if (cache->last_fetch[in->cursor] + FETCHES_KEPT < cache->fetches &&
+        if (is_stale(in, in->cursor) &&
             !(in->keep_above < INFINITY && cache->scores[j] > in->keep_above)) {
             cache->entry_of[j] = -1;
             return in->cursor;
@@ -135,14 +145,15 @@ bool pc_cache_fetch(pc_column_cache *cache, const pc_design *design, const int64
             found++;
         }
     }
-    intake in = {cache, 0, 0, INFINITY};
+    intake in = {cache, design->X->budget.tight, 0, 0, INFINITY};
     bool looks_ahead = design->X->budget.tight && design->X->dense.row_major && cache->scores;
     if (looks_ahead && found < count) {
         if (!find_likely(cache, design, &in.keep_above))
             return false;
         if (take_in_all(&in, columns, count))
             take_in_neighbours(&in, design);
-        in = (intake){cache, in.count, 0, INFINITY};
+        in.cursor = 0;
+        in.keep_above = INFINITY;
     }
     take_in_all(&in, columns, count);
     if (looks_ahead)

@@ -8,7 +8,8 @@
 /* Starts as zeros. */
 typedef struct {
     bool generous; /* set by a solver that has memory to spare, having no large Gram matrix */
-    const double *scores; /* NULL, or by column: the higher, the likelier to be wanted soon */
+    const double *scores;   /* NULL, or by column: the higher, the likelier to be wanted soon */
+    const int64_t *slot_of; /* NULL, or by column: 0 or more for one that is in constant use */
     int64_t usual_capacity, capacity, used, column_bytes;
     int64_t fetches;
     char *values;

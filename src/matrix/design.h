@@ -66,6 +66,12 @@ static inline pc_range pc_own_columns(const pc_design *design)
     return (pc_range){part->X->first_col, part->X->first_col + part->p};
 }
 
+/* How many residuals to work on at once. */
+static inline int64_t pc_most_probes(const pc_design *design)
+{
+    return design->X->budget.tight ? (int64_t)design->X->budget.vectors : MOST_PROBES;
+}
+
 /* Each replaces values found on this rank's rows by those of all rows. */
 bool pc_sum_over_rows(const pc_design *design, double *values, int64_t count);
 double pc_total_over_rows(const pc_design *design, double value);

@@ -1,7 +1,5 @@
 #include "matrix/gram.h"
 
-#include <math.h>
-
 #include "core/numbers.h"
 #include "core/threads.h"
 #include "matrix/gram_parent.h"
@@ -25,9 +23,9 @@ static bool make_room(const pc_design *design, pc_gram *gram, int64_t count)
     double *values = gram->values;
     if (step > gram->most_step) {
         int64_t likely = count < 256 ? 2 * count : min_int(8 * count, 7 * pc_all_rows(design) / 4);
-        if (design->X->budget.tight) /* untouched pages count against a limit on the process */
-            likely = min_int(likely, (int64_t)sqrt(design->X->budget.gram / 20));
         int64_t reserved = max_int(min_int(likely, 4096), step + count / 3);
+        if (design->X->budget.tight) /* there would be no room to move */
+            reserved = pc_gram_limit(design) * 17 / 16 + 16;
         int64_t most_step = max_int(step, step_for(min_int(design->p, reserved)));
         if (!NEW(design->ctx, values, most_step * most_step))
             return false;

@@ -2,6 +2,8 @@
 #ifndef PAUCA_MATRIX_GRAM_H
 #define PAUCA_MATRIX_GRAM_H
 
+#include <math.h>
+
 #include "matrix/subset.h"
 
 /* Starts as zeros. Both triangles are stored. */
@@ -15,11 +17,11 @@ static inline double *pc_gram_row(const pc_gram *gram, int64_t k)
     return gram->values + k * gram->step;
 }
 
-/* Whether memory allows one of so many columns, with its factor. */
-static inline bool pc_gram_fits(const pc_design *design, int64_t count)
+/* The most columns that memory allows one to have, with its factor. */
+static inline int64_t pc_gram_limit(const pc_design *design)
 {
     const pc_budget *budget = &design->X->budget;
-    return !budget->tight || 24 * (double)count * (double)count < budget->gram;
+    return budget->tight ? (int64_t)sqrt(budget->gram / GRAM_BYTES) : design->p;
 }
 
 /* Adds the subset's columns from gram->count on. */

@@ -104,30 +104,18 @@ static bool add(pc_subset *subset, pc_positions list, const double *coef, int64_
     return subset->design->n == 0 || plain(subset->design)->add(subset, list, coef, count, R);
 }
 
-/* Copies the new part of the upper triangle to or from `packed`. */
-static void move_triangle(double *G, int64_t step, int64_t first, int64_t count, double *packed,
-                          bool pack)
-{
-    for (int64_t a = 0; a < count; a++) {
-        int64_t from = max_int(a, first);
-        double *row = G + a * step + from;
-        COPY(pack ? packed : row, pack ? row : packed, count - from);
-        packed += count - from;
-    }
-}
-
 static bool gram(pc_subset *subset, int64_t first, double *G, int64_t step)
 {
     const pc_design *design = subset->design;
     int64_t count = subset->count;
-    int64_t entries = (count - first) * (count + first + 1) / 2;
+    int64_t entries = pc_triangle_size((pc_range){first, count});
     double *packed = NULL;
     if ((design->n > 0 && !plain(design)->gram(subset, first, G, step)) ||
         !NEW(design->ctx, packed, entries))
         return false;
-    move_triangle(G, step, first, count, packed, true);
+    pc_move_triangle(G, step, (pc_range){first, count}, packed, true);
     bool ok = pc_ranks_sum(design->ctx, packed, entries);
-    move_triangle(G, step, first, count, packed, false);
+    pc_move_triangle(G, step, (pc_range){first, count}, packed, false);
     free(packed);
     return ok;
 }

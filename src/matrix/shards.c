@@ -1,13 +1,11 @@
 #include "matrix/shards.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "core/numbers.h"
 #include "matrix/gram_parent.h"
 #include "matrix/sparse.h"
-
-/* Of summing one value over the ranks. */
-static const double SUM_COST = 2;
 
 /* What each rank tells the others. */
 typedef struct {
@@ -144,13 +142,18 @@ bool pc_shards_leave(pauca_context *ctx, pc_shards *shards)
 /* The ranks' solvers must make the same plans, so all follow the one with the least memory. */
 static bool share_budget(pauca_context *ctx, const pc_source *own, pc_budget *common)
 {
-    double scarcity = own->budget.tight ? 1 / own->budget.gram : 0;
-    if (!pc_ranks_max(ctx, &scarcity, NULL))
-        return false;
-    if (scarcity > 0)
-        *common = own->budget.tight
-                      ? (pc_budget){true, own->budget.shadow, own->budget.cache, 1 / scarcity}
-                      : (pc_budget){true, 1e15, 0.1 / scarcity, 1 / scarcity};
+    double least[] = {-own->budget.gram, -own->budget.vectors};
+    for (int k = 0; k < 2; k++) {
+        least[k] = own->budget.tight ? least[k] : -INFINITY;
+        if (!pc_ranks_max(ctx, &least[k], NULL))
+            return false;
+    }
+    if (isinf(least[0]))
+        return true;
+    /* A rank with memory to spare holds its whole shadow. */
+    *common = own->budget.tight ? own->budget : (pc_budget){true, 1e15, -least[0]};
+    common->gram = -least[0];
+    common->vectors = -least[1];
     return true;
 }
 
@@ -207,4 +210,14 @@ double pc_shards_pair_cost(const pc_design *design)
                       ? pc_sparse_pair_cost(shards->stored / (double)shards->p, shards->n)
                       : 0.012 * (double)rows + 1;
     return shards->by_rows ? cost / design->ctx->ranks.link.count + 2 * SUM_COST : cost;
+}
+
+void pc_move_triangle(double *G, int64_t step, pc_range columns, double *packed, bool pack)
+{
+    for (int64_t a = 0; a < columns.end; a++) {
+        int64_t from = max_int(a, columns.first);
+        double *row = G + a * step + from;
+        COPY(pack ? packed : row, pack ? row : packed, columns.end - from);
+        packed += columns.end - from;
+    }
 }

@@ -55,6 +55,15 @@ bool pc_shards_typical_values(const pc_design *design, double *shift);
 /* Of one entry of the Gram matrix, on one rank. */
 double pc_shards_pair_cost(const pc_design *design);
 
+/* The entries of the upper triangle that lie in a range of columns. */
+static inline int64_t pc_triangle_size(pc_range columns)
+{
+    return (columns.end - columns.first) * (columns.end + columns.first + 1) / 2;
+}
+
+/* Copies them to `packed`, or back. */
+void pc_move_triangle(double *G, int64_t step, pc_range columns, double *packed, bool pack);
+
 static inline bool pc_is_split_by_rows(const pc_shards *shards)
 {
     return shards && shards->by_rows;

@@ -1,6 +1,7 @@
 #include "matrix/source.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "core/numbers.h"
 #include "matrix/operator.h"
@@ -134,13 +135,18 @@ void pc_source_plan_memory(pc_source *source)
     double spare = pc_spare_memory(bytes);
     if (spare >= bytes)
         return;
-    /* First come the vectors and the slabs, and then a Gram matrix with its factor. */
-    double room = max_real(spare - 200 * p - 300 * n - 12e6, 0.25 * spare);
-    double gram = min_real(0.35 * room, 40 * min_real(n, p) * min_real(n, p));
-    double shadow = min_real(1.02 * n * p, 0.8 * (room - gram));
-    double rest = room - gram - shadow;
-    double cache = source->dense.row_major ? rest : 0.5 * rest;
-    source->budget = (pc_budget){true, shadow, cache, room - shadow - cache};
+    /* The arrays by column, the residuals and the slabs must be had. Then comes what the working
+     * set needs, since without it each of its many passes would read the file. */
+    double vectors = min_real(max_real(floor(spare / (120 * n)), 1), 8);
+    double room = max_real(spare - 160 * p - (60 + 40 * vectors) * n - 12e6, 0.25 * spare);
+    double set = min_real(p, 1.6 * n + 64);
+    double gram = GRAM_BYTES * (set + 40) * (set + 40);
+    gram = min_real(gram, (p <= n ? 0.7 : 0.5) * room);
+    double cache = min_real(1.5 * set * bytes / p, 0.25 * room);
+    double shadow = min_real(1.02 * n * p, room - gram - cache);
+    double rest = room - gram - cache - shadow;
+    double to_cache = (source->dense.row_major ? 0.8 : 0.4) * rest;
+    source->budget = (pc_budget){true, shadow, cache + to_cache, gram + rest - to_cache, vectors};
 }
 
 void pc_source_close(pc_source *source)

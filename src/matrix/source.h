@@ -5,11 +5,15 @@
 #include "matrix/compressed.h"
 #include "matrix/filter_bank.h"
 
+/* For each entry of a Gram matrix, with its factor and their room to grow. */
+#define GRAM_BYTES 16.0
+
 /* How a solver shares out its memory, in bytes, where a dense X is larger than what there is. Such
  * an X is a mapped file, which is slow to read. All zeros otherwise. */
 typedef struct {
     bool tight;
     double shadow, cache, gram;
+    double vectors; /* how many residuals to hold at once, if that is fewer than usual */
 } pc_budget;
 
 typedef struct {
