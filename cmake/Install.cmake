@@ -19,7 +19,7 @@ get_target_property(build_needs pauca_static INTERFACE_LINK_LIBRARIES)
 set_target_properties(pauca_static PROPERTIES INTERFACE_LINK_LIBRARIES
   "$<BUILD_INTERFACE:${build_needs}>;$<INSTALL_INTERFACE:${static_needs}>")
 
-install(FILES include/pauca.h TYPE INCLUDE)
+install(FILES include/pauca.h include/pauca_mpi.h TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
 install(TARGETS pauca pauca_static EXPORT pauca INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 

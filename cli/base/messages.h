@@ -18,6 +18,12 @@ typedef enum {
 /* Prints one line that starts with "pauca: KIND: ". */
 PRINTF_LIKE(2) void message(const char *kind, const char *format, ...);
 
+/* From now on, prints no message, for a process that another speaks for. */
+void messages_withhold(void);
+
+/* The text of the last error, or "". */
+const char *messages_last_error(void);
+
 #define note(...) message("note", __VA_ARGS__)
 #define warning(...) message("warning", __VA_ARGS__)
 
