@@ -35,11 +35,14 @@ uint32_t take_character(span *text)
     return valid ? (uint32_t)wide : (uint32_t)INVALID_BYTE + first;
 }
 
-static uint32_t take_lower_case(span *text)
+static inline uint32_t take_lower_case(span *text)
 {
-    uint32_t character = take_character(text);
-    if (character < 0x80)
+    uint32_t character = (unsigned char)*text->begin;
+    if (character < 0x80) {
+        text->begin++;
         return character >= 'A' && character <= 'Z' ? character + ('a' - 'A') : character;
+    }
+    character = take_character(text);
     return character <= LAST_CODE_POINT ? (uint32_t)towlower((wint_t)character) : character;
 }
 

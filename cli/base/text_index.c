@@ -8,7 +8,8 @@ static text_entry *probe(const text_index *index, span key, uint64_t hash)
     uint64_t mask = (uint64_t)index->capacity - 1;
     for (uint64_t slot = hash ^ (hash >> 32);; slot++) {
         text_entry *entry = &index->slots[slot & mask];
-        if (!entry->key.begin || (entry->hash == hash && !text_compare_caseless(entry->key, key)))
+        if (!entry->key.begin || (entry->hash == hash && (same_bytes(entry->key, key) ||
+                                                          !text_compare_caseless(entry->key, key))))
             return entry;
     }
 }

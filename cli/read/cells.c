@@ -83,6 +83,13 @@ cell_value cell_read(span text)
     return cell;
 }
 
+bool cell_is_missing(span text)
+{
+    int first = text.begin < text.end ? *text.begin | 32 : 0;
+    bool is_other_word = first >= 'a' && first <= 'z' && first != 'n';
+    return !is_other_word && cell_read(text).kind == CELL_MISSING;
+}
+
 bool cell_has_grouped_digits(span text)
 {
     static const char *const separators[] = {",", ".", " ", "'", u8"\u00A0", u8"\u202F"};

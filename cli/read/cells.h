@@ -17,6 +17,9 @@ typedef struct {
 
 cell_value cell_read(span text);
 
+/* As by cell_read, but quicker for most words. */
+bool cell_is_missing(span text);
+
 /* It is no number only because its digits are grouped, as in 1,234.5 or 1 234. */
 bool cell_has_grouped_digits(span text);
 

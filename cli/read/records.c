@@ -11,8 +11,12 @@ const char *find_line_break_or(char other, const char *at, const char *end)
         byte_vector found = (byte_vector)((bytes == '\n') | (bytes == '\r') | (bytes == other));
         uint64_t halves[2];
         memcpy(halves, &found, sizeof halves);
-        if (halves[0] | halves[1])
+        if (!(halves[0] | halves[1]))
+            continue;
+        if (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
             break;
+        return halves[0] ? at + __builtin_ctzll(halves[0]) / 8
+                         : at + 8 + __builtin_ctzll(halves[1]) / 8;
     }
     while (at < end && !is_line_break(*at) && *at != other)
         at++;

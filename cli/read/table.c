@@ -141,6 +141,7 @@ void table_release_bytes(table *data)
 void table_close(table *data)
 {
     free_columns(data);
+    free(data->run_ends);
     free(data->slot_columns);
     array_destroy(&data->values);
     variables_destroy(&data->variables);

@@ -45,6 +45,7 @@ typedef struct {
      * table_read. Its columns are called slots. */
     array values;
     int64_t *slot_columns; /* of text */
+    int64_t *run_ends; /* likewise: the first column after each that is not read along with it */
 } table;
 
 /* Reads the names. Call table_close whatever this returns. */

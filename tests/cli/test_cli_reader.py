@@ -7,6 +7,7 @@ import re
 import numpy as np
 import pytest
 from cli_support import ROOT, as_csv, assert_optimal, assert_refused, fit, lasso, problem
+from format_support import Folder
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -235,3 +236,19 @@ def test_damaged_tables_end_in_a_result_or_an_error(form, edits):
     done = lasso(form, *ALPHA)
     assert done.returncode in (0, 1, 2)
     assert ("pauca: error: " in done.stderr) == (done.returncode != 0) == (done.stdout == "")
+
+
+@pytest.mark.parametrize("mark", ".,")
+def test_numbers_are_rounded_correctly(tmp_path, mark):
+    rng = np.random.default_rng(0)
+    values = (rng.normal(size=4000) * 10.0 ** rng.integers(-30, 25, 4000)).tolist()
+    forms = ["{!r}", "{:.18e}", "{:.16E}", "{:.14e}", "{:.3f}", "{:.17f}", "{:.20f}", "{:.0f}"]
+    texts = [form.format(value) for value in values for form in forms]
+    # Ties between two doubles, and their nearest neighbours in 19 digits.
+    for tie in (2 * rng.integers(2**52, 2**53, 4000) + 1).tolist():
+        for halvings in range(4):
+            digits = tie * 5**halvings * 10 ** (3 - halvings)
+            texts += [f"{(digits + step) // 1000}.{(digits + step) % 1000:03}" for step in (-1, 0, 1)]
+    table = "a;b\n" + "".join(f"{a};{b}\n" for a, b in zip(texts[::2], texts[1::2], strict=True))
+    read = Folder(tmp_path).write(a=table.replace(".", mark)).read("a")
+    assert read.ravel().tolist() == [float(text) for text in texts]

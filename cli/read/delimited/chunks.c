@@ -82,6 +82,12 @@ static exit_status allocate_values(table *data, int64_t rows)
         else if (role == ROLE_NUMBERS || role == ROLE_WEIGHTS || role == ROLE_LABELS)
             data->columns[column].numbers = allocate(rows, sizeof(double));
     }
+    int64_t *ends = data->run_ends = allocate(data->width, sizeof *ends);
+    for (int64_t next = data->width; next > 0; next--) {
+        bool continues = next < data->width && data->roles[next - 1] == ROLE_MATRIX &&
+                         data->roles[next] == ROLE_MATRIX;
+        ends[next - 1] = continues ? ends[next] : next;
+    }
     if (check_memory(data->input.name, (double)rows * (double)slots * sizeof(double)))
         return STATUS_BAD_DATA;
     data->values = array_dense(rows, slots, PAUCA_ROW_MAJOR, PAUCA_FLOAT64);

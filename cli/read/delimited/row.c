@@ -4,10 +4,8 @@
 
 #include "base/number_text.h"
 #include "read/delimited/label_cells.h"
+#include "read/delimited/plain_number.h"
 #include "read/limits.h"
-
-/* Whole numbers of this many digits are exact in a double. */
-enum { EXACT_DIGITS = 15 };
 
 bool take_row(const table *data, span *text, const char *limit, span *row)
 {
@@ -29,20 +27,20 @@ static inline bool take_plain_number(field_cursor *cursor, char mark, double *va
         return false;
     /* Signs are as good as random, so they are handled without a branch. */
     int negative = *begin == '-', sign = 1 - 2 * negative;
-    const char *digits = begin + negative, *at = digits;
-    uint64_t whole = 0;
-    for (; at < end && is_digit(*at); at++)
-        whole = 10 * whole + (uint64_t)(*at - '0');
-    if (at > digits && at - digits <= EXACT_DIGITS && end_field_at(cursor, at)) {
-        *value = sign * (double)(int64_t)whole;
-        return true;
-    }
-    if (!mark || at == end || *at == '-')
-        return false;
+    const char *digits = begin + negative;
     double magnitude;
-    at = parse_double(digits, end, mark, &magnitude);
+    const char *at = read_plain_number(digits, mark, &magnitude);
+    if (!at || !end_field_at(cursor, at)) {
+        if (!mark || digits == end || *digits == '-')
+            return false;
+        double parsed; /* apart, so that magnitude can stay in a register */
+        at = parse_double(digits, end, mark, &parsed);
+        if (!isfinite(parsed) || at[-1] == ',' || !end_field_at(cursor, at))
+            return false;
+        magnitude = parsed;
+    }
     *value = sign * magnitude;
-    return isfinite(magnitude) && at[-1] != ',' && end_field_at(cursor, at);
+    return true;
 }
 
 /* A decimal mark whose further uses have nothing to add to the findings, or 0. */
@@ -89,7 +87,7 @@ static fault_kind read_number(const table *data, cell_position cell, row_finding
 static fault_kind read_label(const table *data, field cell, row_findings *findings, double *value)
 {
     /* Quotes make a label of "NA", as R writes it. */
-    if (cell.quoted ? span_length(cell.text) == 0 : cell_read(cell.text).kind == CELL_MISSING)
+    if (cell.quoted ? span_length(cell.text) == 0 : cell_is_missing(cell.text))
         return read_missing(findings->faulty_cell, findings, value);
     if (span_length(cell.text) > LONGEST_LABEL)
         return FAULT_LONG_LABEL;
@@ -130,27 +128,38 @@ static fault_kind read_cell(const table *data, field cell, int64_t row, int64_t 
     return FAULT_NONE;
 }
 
+/* Takes plain numbers for the matrix while there are any. Returns how many. */
+static int64_t take_plain_run(field_cursor *cursor, char mark, double *slots, int64_t most)
+{
+    field_cursor local = *cursor;
+    int64_t count = 0;
+    while (count < most && take_plain_number(&local, mark, slots + count))
+        count++;
+    *cursor = local;
+    return count;
+}
+
 bool row_read(const table *data, span record, int64_t row, row_findings *findings)
 {
     const int64_t columns = data->width;
-    const unsigned char *roles = data->roles;
     double *slot = (double *)data->values.block + row * data->values.X.cols;
     field_cursor cursor = fields_of(record, data->layout.separator);
-    char mark = settled_mark(findings, cursor.separator);
+    bool may_overread = data->input.bytes.end - record.end >= PLAIN_OVERREAD;
     fault_kind fault = FAULT_NONE;
     int64_t column = 0;
-    for (; cursor.more && !fault; column++) {
-        column_role role = column < columns ? roles[column] : ROLE_EMPTY;
-        double *number = role == ROLE_NUMBERS ? &data->columns[column].numbers[row] : slot;
-        bool plain = (role == ROLE_MATRIX || role == ROLE_NUMBERS) &&
-                     take_plain_number(&cursor, mark, number);
-        if (!plain) {
-            field_cursor copy = cursor; /* so that cursor itself can stay in registers */
-            fault = read_cell(data, take_field(&copy), row, column, slot, findings);
-            cursor = copy;
-            mark = settled_mark(findings, cursor.separator);
+    while (cursor.more && !fault) {
+        column_role role = column < columns ? data->roles[column] : ROLE_EMPTY;
+        int64_t taken = 0;
+        if (may_overread && (role == ROLE_MATRIX || role == ROLE_NUMBERS))
+            taken = take_plain_run(&cursor, settled_mark(findings, cursor.separator),
+                                   role == ROLE_MATRIX ? slot : &data->columns[column].numbers[row],
+                                   data->run_ends[column] - column);
+        if (taken == 0) {
+            fault = read_cell(data, take_field(&cursor), row, column, slot, findings);
+            taken = 1;
         }
-        slot += role_in_matrix(role);
+        column += taken;
+        slot += role_in_matrix(role) ? taken : 0;
     }
     findings->fault = !fault && column < columns ? FAULT_RAGGED : fault;
     findings->last_record = record;
