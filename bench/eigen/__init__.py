@@ -1,1 +1,1 @@
-"""The benchmark's rows for sparse principal components, and for DEC."""
+"""The benchmark of the sparse eigenvectors."""

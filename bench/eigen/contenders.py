@@ -1,6 +1,10 @@
 """How each contender finds a sparse principal component, from the same input."""
 
+import json
+import subprocess
+import tempfile
 from contextlib import nullcontext
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,6 +15,8 @@ from bench.eigen.workloads import Task
 from bench.eigen.yardstick import yardstick
 from bench.workloads import Array
 
+PROGRAM = Path(__file__).resolve().parents[2] / "build" / "release" / "pauca"
+
 
 class Contender(Library):
     """A setting says whether BLAS is held to one thread, which can be quicker on short products."""
@@ -18,13 +24,13 @@ class Contender(Library):
     settings: tuple[bool, ...] = (True, False)
 
     def takes(self, task: Task) -> bool:
-        return task.method == "auto"
+        return True
 
     def solve(self, task: Task) -> Array:
         raise NotImplementedError
 
     def warm_up(self, task: Task) -> None:
-        self.solve(Task(np.random.default_rng(0).normal(size=(20, 10)), False, 3, task.method))
+        self.solve(Task(np.random.default_rng(0).normal(size=(20, 10)), False, 3))
 
     def timed(self, task: Task, setting: bool) -> tuple[float, Array]:
         with threadpool_limits(1, "blas") if setting else nullcontext():
@@ -39,16 +45,33 @@ class Pauca(Contender):
     distribution = "pauca"
     settings = (False,)
 
-    def takes(self, task: Task) -> bool:
-        return True
-
     def solve(self, task: Task) -> Array:
         import pauca
 
-        options = {"n_nonzero": task.nonzeros, "method": task.method}
         if task.is_covariance:
-            return pauca.sparse_eig(task.X, **options).x
-        return pauca.SparsePCA(**options).fit(task.X).components_[0]
+            return pauca.sparse_eig(task.X, n_nonzero=task.nonzeros).x
+        return pauca.SparsePCA(n_nonzero=task.nonzeros).fit(task.X).components_[0]
+
+
+class CommandLine(Contender):
+    """The whole process, from a .npy file in the page cache to its JSON. It must be built first."""
+
+    settings = (False,)
+
+    def takes(self, task: Task) -> bool:
+        return PROGRAM.exists()
+
+    def warm_up(self, task: Task) -> None:
+        pass
+
+    def timed(self, task: Task, setting: bool) -> tuple[float, Any]:
+        with tempfile.NamedTemporaryFile(suffix=".npy") as file:
+            np.save(file.name, task.X)
+            command = [PROGRAM, "eig" if task.is_covariance else "pca", file.name]
+            return stopwatch(subprocess.check_output, [*command, f"-k{task.nonzeros}", "--json"])
+
+    def assess(self, task: Task, setting: bool, result: Any) -> dict[str, Any]:
+        return {"fit": {"variance": json.loads(result)["vectors"][0]["value"]}}
 
 
 class Yardstick(Contender):
@@ -67,7 +90,7 @@ class Abess(Contender):
     def takes(self, task: Task) -> bool:
         """It computes every eigenvalue of a covariance, and refuses one that rounding has made
         indefinite, as all but the smallest here are."""
-        return super().takes(task) and not (task.is_covariance and len(task.X) > 1000)
+        return not (task.is_covariance and len(task.X) > 1000)
 
     def solve(self, task: Task) -> Array:
         from abess import SparsePCA
@@ -76,4 +99,5 @@ class Abess(Contender):
         return (model.fit(Sigma=task.X) if task.is_covariance else model.fit(task.X)).coef_[:, 0]
 
 
-CONTENDERS: dict[str, Contender] = {"pauca": Pauca(), "yardstick": Yardstick(), "abess": Abess()}
+PEERS = {"yardstick": Yardstick(), "abess": Abess()}
+CONTENDERS: dict[str, Contender] = {"pauca": Pauca(), "command line": CommandLine(), **PEERS}

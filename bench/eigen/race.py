@@ -1,45 +1,49 @@
 """Times the contenders side by side on one sparse component, and presents the results."""
 
+from math import isclose
 from pathlib import Path
 
-from bench.eigen.contenders import CONTENDERS
-from bench.eigen.workloads import WORKLOADS, Task
+from bench.eigen.contenders import CONTENDERS, PEERS
+from bench.eigen.workloads import WORKLOADS
 from bench.race import CAREFUL
-from bench.report import megabytes, milliseconds, table
+from bench.report import milliseconds
 from bench.worker import Run, Worker, save
 
-Row = dict[str, Run]  # each contender at its quickest
+HEADER = ["workload", "input", "pauca's variance", "ms", "command line, ms"]
+HEADER += [column for peer in PEERS for column in (f"{peer}'s variance", "ms (ratio)")]
 
 
-def race(task: Task, names: list[str], workers: dict[str, Worker], folder: Path) -> Row:
-    file = save(task, folder)
-    return {
-        name: min(
-            (workers[name].run(file, setting, CAREFUL, None) for setting in contender.settings),
-            key=lambda run: (bool(run.failure), run.seconds),
-        )
-        for name, contender in CONTENDERS.items()
-        if name in names and contender.takes(task)
-    }
-
-
-def _cells(run: Run | None, own: Run | None, nonzeros: int) -> list[str]:
-    """A contender's variance, and its time, also as a multiple of pauca's."""
+def _peer_cells(run: Run | None, own: Run, nonzeros: int) -> list[str]:
     if run is None or run.failure:
         return ["refused" if run else "", ""]
     if run.fit["non-zeros"] > nonzeros:
-        return [f"{run.fit['non-zeros']} non-zeros", ""]
-    ratio = f" (**{run.seconds / own.seconds:.1f}**)" if own and own is not run else ""
-    return [f"{run.fit['variance']:.4f}", milliseconds(run.seconds) + ratio]
+        return ["dense", ""]
+    time = f"{milliseconds(run.seconds)} (**{run.seconds / own.seconds:.1f}**)"
+    return [f"{run.fit['variance']:.4f}", time]
 
 
-def summary_cells(name: str, row: Row) -> list[str]:
-    own = row["pauca"] if "pauca" in row and not row["pauca"].failure else None
-    cells = (c for who in CONTENDERS for c in _cells(row.get(who), own, WORKLOADS[name].nonzeros))
-    return [f"`{name}`", WORKLOADS[name].about, *cells, megabytes(own.memory) if own else ""]
-
-
-def summary_table(rows: dict[str, Row]) -> str:
-    columns = (column for name in CONTENDERS for column in (f"{name}'s variance", "ms"))
-    header = ["workload", "input", *columns, "pauca's memory, MB"]
-    return table(header, (summary_cells(name, row) for name, row in rows.items()))
+def cells(name: str, seed: int, workers: dict[str, Worker], folder: Path) -> list[str]:
+    """Raises FileNotFoundError where a real data set is absent."""
+    task = WORKLOADS[name].build(seed)
+    file = save(task, folder)
+    runs = {
+        who: min(
+            (workers[who].run(file, setting, CAREFUL, None) for setting in contender.settings),
+            key=lambda run: (bool(run.failure), run.seconds),
+        )
+        for who, contender in CONTENDERS.items()
+        if contender.takes(task)
+    }
+    own, command = runs["pauca"], runs.get("command line")
+    if failure := own.failure or (command and command.failure):
+        raise RuntimeError(f"{name} {failure}")
+    if command and not isclose(command.fit["variance"], own.fit["variance"]):
+        raise RuntimeError(f"{name}: the command line and Python disagree")
+    return [
+        f"`{name}`",
+        WORKLOADS[name].about,
+        f"{own.fit['variance']:.4f}",
+        milliseconds(own.seconds),
+        milliseconds(command.seconds) if command else "",
+        *(cell for peer in PEERS for cell in _peer_cells(runs.get(peer), own, task.nonzeros)),
+    ]
