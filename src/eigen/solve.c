@@ -166,6 +166,9 @@ static bool run_from_start(solver *s, pc_answers *answers)
                 return false;
             pc_offer(search, answer);
         }
+        /* The restarts will carry a better point down from the largest limit. */
+        if (is_thorough(s) && search->is_like_pca && t + 1 < answers->count)
+            continue;
         search->work_limit =
             search->work +
             min_real(s->request->work_limit, is_thorough(s) ? FIRST_DESCENT_BUDGET : INFINITY);

@@ -47,8 +47,9 @@ static void consider_pair(findings *found, double value, int64_t i, int64_t j)
     }
 }
 
-/* For semidefinite A, the row's largest entries are a vector whose value is at least the promise.
- */
+/* For semidefinite A, the row's largest entries are a vector whose value is at least own + squares
+ * / own. That alone would favour close pairs over looser clusters, so the promise is halfway from
+ * it to Gershgorin's own + sum. */
 static void judge_by_entries(const survey_job *job, const desk *d, int64_t place, double *A)
 {
     const pc_survey *survey = job->survey;
@@ -69,7 +70,8 @@ static void judge_by_entries(const survey_job *job, const desk *d, int64_t place
         d->found->bounds[t] = max_real(d->found->bounds[t],
                                        own + sum + 4 * (double)k * DBL_EPSILON * (fabs(own) + sum));
         if (!job->by_planes)
-            survey->promise[t * survey->rows + place] = own + squares / max_real(own, NEGLIGIBLE);
+            survey->promise[t * survey->rows + place] =
+                own + (sum + squares / max_real(own, NEGLIGIBLE)) / 2;
     }
 }
 

@@ -238,6 +238,30 @@ def test_tight_bounds_on_request():
     assert tight.objectives_[0] < tight.bounds_[0] <= dense * (1 + 1e-10) < loose.bounds_[0]
 
 
+def test_a_count_above_thousands_of_variables_gives_the_dense_answer():
+    """There are too many for a factor, so only products are used."""
+    data, y = correlated(np.random.default_rng(3), 10, 4200), np.arange(10) % 2
+    dense = PCA(1, svd_solver="full").fit(data)
+    assert_allclose(SparsePCA(n_nonzero=5000).fit(data).components_, dense.components_, atol=1e-9)
+
+    x = SparseFDA(n_nonzero=5000, ridge=1).fit(data, y).components_[0]
+    within = data - np.array([data[y == label].mean(axis=0) for label in y])
+    Cx = within.T @ (within @ x) / 4 + 10 / 4 * data.var(axis=0) * x
+    difference = data[y == 0].mean(axis=0) - data[y == 1].mean(axis=0)
+    assert_allclose(Cx * (difference @ x), difference, atol=1e-6)
+
+
+def test_a_covariance_too_large_to_hold_is_never_formed():
+    """It would take 80 GB."""
+    rng = np.random.default_rng(4)
+    data = sparse.random_array((200, 100_000), density=0.002, format="lil", rng=rng)
+    y = np.arange(200) % 2
+    data[:, 70_000:70_003] = 3 * y[:, None] + rng.normal(size=(200, 3))
+    for model in SparsePCA(n_nonzero=3, max_work=10_000), SparseFDA(n_nonzero=3, max_work=10_000):
+        support = np.flatnonzero(model.fit(data.tocsc(), y).components_)
+        assert list(support) == [70_000, 70_001, 70_002]
+
+
 def test_data_frames():
     frame = pd.DataFrame(X, columns=list("abcdefghijkl"))
     model = SparsePCA(2, n_nonzero=3).set_output(transform="pandas")

@@ -1,6 +1,7 @@
 """sparse_eig on named problems."""
 
 import pickle
+import signal
 
 import numpy as np
 import pytest
@@ -129,6 +130,23 @@ def test_a_sweep_of_one_method_equals_its_single_runs(method):
         assert_allclose(result.x, sparse_eig(A, n_nonzero=k, method=method).x, atol=1e-9)
 
 
+def test_a_loose_cluster_is_found_among_many_close_pairs():
+    A = linalg.block_diag(*[[[1, 0.95], [0.95, 1]]] * 150, 0.6 * np.eye(6) + 0.4)
+    assert list(sparse_eig(A, n_nonzero=6).support) == list(range(300, 306))
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize(("kind", "largest"), [("pca", False), ("cca", True), ("fda", True)])
+def test_outside_pca_auto_includes_dec_and_cwa(kind, largest, seed):
+    A, C = pencil(kind, 60, seed)
+    options = {"n_nonzero": 9, "largest": largest, "positive": largest, "random_state": seed}
+    best, *others = (
+        sparse_eig(A, C, method=method, **options).value * (1 if largest else -1)
+        for method in ("auto", "dec-b", "cwa")
+    )
+    assert best >= max(others) - 1e-10
+
+
 def test_a_sweep_rises():
     A, C = pencil("cca", 90)
     results = sparse_eig(A, C, n_nonzero=range(1, 21))
@@ -223,6 +241,19 @@ def test_callback_sees_the_value_rise():
 def test_an_exception_in_the_callback_ends_the_search(method):
     with pytest.raises(ZeroDivisionError):
         sparse_eig(pencil("pca", 40)[0], n_nonzero=5, method=method, callback=lambda *_: 1 / 0)
+
+
+@pytest.mark.parametrize("n_jobs", [1, 2])
+def test_keyboard_interrupt_ends_an_endless_proof(n_jobs):
+    A, C = pencil("indefinite", 200)
+    previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    try:
+        signal.setitimer(signal.ITIMER_REAL, 0.2)
+        with pytest.raises(KeyboardInterrupt):
+            sparse_eig(A, C, n_nonzero=30, method="exact", max_work=10**15, n_jobs=n_jobs)
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, previous)
 
 
 def changed(M, place, value):

@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from eigen_reference import best_value, hard_pencil, quotient, size_of
+from eigen_reference import best_value, correlated, hard_pencil, quotient, size_of
 from pauca import sparse_eig
 from problems import STORAGES
 
@@ -46,3 +46,31 @@ def test_claims_are_true(seed, n, k, largest, positive, has_start, storage):
         assert sign * (result.bound - best) >= -tolerance
         assert not result.optimal or abs(result.value - best) <= tolerance
         assert result.optimal or variant
+
+
+@settings(max_examples=100)
+@given(
+    seed=st.integers(0, 2**32),
+    n=st.integers(3, 9),
+    k=st.integers(1, 9),
+    largest=st.booleans(),
+    positive=st.booleans(),
+)
+def test_claims_are_true_of_a_singular_c_with_its_ridge(seed, n, k, largest, positive):
+    """The ridge leaves a condition number near 1e10, so NumPy's answer has six digits."""
+    rng = np.random.default_rng(seed)
+    W = correlated(rng, rng.integers(1, n), n)
+    W[:, rng.integers(n)] *= rng.integers(2)
+    A, C = hard_pencil(rng, n)[0], W.T @ W
+    results = [
+        sparse_eig(A, C, n_nonzero=k, largest=largest, positive=positive, **variant)
+        for variant in [{}, *VARIANTS]
+    ]
+    diagonal = np.diag(C)
+    ridged = C + results[0].ridge * np.diag(np.where(diagonal > 0, diagonal, diagonal.mean()))
+    best = best_value(A, ridged, k, largest, positive)
+    tolerance = 1e-5 * abs(best) + 1e-12 * size_of(A, ridged)
+    assert results[0].optimal
+    for result in results:
+        assert (1 if largest else -1) * (result.bound - best) >= -tolerance
+        assert not result.optimal or abs(result.value - best) <= tolerance

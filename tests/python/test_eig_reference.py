@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from eigen_reference import cca_pencil, fda_pencil
 from pauca import SparsePCA, sparse_eig
 
 DATA = Path(__file__).parents[3] / "shared" / "data"
@@ -32,3 +33,21 @@ def test_the_best_of_forty_starts_is_reached(name, variance):
     X = np.load(DATA / f"{name}.npz")["X"].astype(float)
     model = SparsePCA(n_nonzero=20).fit(X / X.std(axis=0))
     assert model.explained_variance_[0] > variance - 5e-5
+
+
+@pytest.mark.parametrize("k", [4, 16])
+@pytest.mark.parametrize("positive", [False, True])
+@pytest.mark.parametrize("task", ["pca", "fda", "cca"])
+def test_no_comparator_beats_auto(task, positive, k):
+    with np.load(DATA / "nutrimouse.npz") as file:
+        X, Y, diet = file["X"].astype(float), file["Y"].astype(float), file["diet"]
+    A, C = {
+        "pca": (np.corrcoef(X.T), None),
+        "fda": fda_pencil(X[:, :36], diet),
+        "cca": cca_pencil(X[:, :30], Y[:, 1:]),
+    }[task]
+    best, *others = (
+        sparse_eig(A, C, n_nonzero=k, method=method, positive=positive).value
+        for method in ["auto", "dec-b", "dec-c", "cwa", "trf", "qmm", *["tpm"] * (C is None)]
+    )
+    assert best >= max(others) * (1 - 1e-10)
