@@ -1,10 +1,11 @@
 """Solves files that are three times a cap on the process's own memory, and counts the reads.
 
-python -m bench.mapped [--megabytes 2400] [--folder DIR] [--program build/release/pauca]
+python -m bench.mapped [--megabytes 3000] [--folder DIR] [--program build/release/pauca]
 """
 
 import argparse
 import json
+import re
 import resource
 import subprocess
 import sys
@@ -26,6 +27,7 @@ SHAPES = {
 }
 # The last penalty over the first.
 DEPTHS = 0.1, 0.01
+COMMANDS = "--alpha 0.3", "--eps 0.1"
 
 
 def write_problem(folder: Path, name: str, order: str, size: int) -> tuple[int, int]:
@@ -49,19 +51,34 @@ def solve(folder: Path, eps: float) -> None:
     print(json.dumps(figures | pauca.last_tallies()))
 
 
-def run_capped(cap: int, *command: object) -> dict[str, float]:
+def run_capped(cap: int, *command: object) -> subprocess.CompletedProcess[str]:
     limit = partial(resource.setrlimit, resource.RLIMIT_DATA, (cap, cap))
+    done = subprocess.run(list(map(str, command)), preexec_fn=limit, capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(done.stderr)
+    return done
+
+
+def run_path(folder: str, cap: int, eps: float) -> dict[str, float]:
+    child = sys.executable, "-m", "bench.mapped", "--folder", folder, "--solve", eps
+    return dict(json.loads(run_capped(cap, *child).stdout))
+
+
+def run_program(folder: str, cap: int, program: str, *options: object) -> dict[str, float]:
+    data = f"{folder}/X.npy", "--target", f"{folder}/y.npy"
     started = time.perf_counter()
-    output = subprocess.check_output(list(map(str, command)), preexec_fn=limit)
-    return {"seconds": time.perf_counter() - started} | json.loads(output)
+    done = run_capped(cap, program, "lasso", *data, "--json", "--profile", *options)
+    seconds = time.perf_counter() - started
+    counts = {name: float(n) for name, n in re.findall(r"(rounds|reads) ([\d.]+)", done.stderr)}
+    return counts | {"seconds": seconds, "nonzeros": len(json.loads(done.stdout)["coef"])}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shapes", nargs="*", metavar="SHAPE", help=f"of {', '.join(SHAPES)}")
-    parser.add_argument("--megabytes", type=int, default=2400, help="of each file")
+    parser.add_argument("--megabytes", type=int, default=3000, help="of each file")
     parser.add_argument("--folder", type=Path, help="where to write it")
-    parser.add_argument("--program", help="the command line, to cross-validate each file too")
+    parser.add_argument("--program", help="the command line, to run it on each file too")
     parser.add_argument("--solve", type=float, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     if arguments.solve:
@@ -72,8 +89,10 @@ def main() -> None:
         for order in "FC":
             with tempfile.TemporaryDirectory(dir=arguments.folder) as folder:
                 rows, cols = write_problem(Path(folder), name, order, size)
-                child = sys.executable, "-m", "bench.mapped", "--folder", folder, "--solve"
-                runs = {f"path to {eps}": run_capped(size // 3, *child, eps) for eps in DEPTHS}
+                runs = {f"path to {eps}": run_path(folder, size // 3, eps) for eps in DEPTHS}
+                for options in COMMANDS if arguments.program else ():
+                    run = run_program(folder, size // 3, arguments.program, *options.split())
+                    runs[f"`{options}`"] = run
             for call, run in runs.items():
                 print(
                     f"| {rows} x {cols} {SHAPES[name][2].__name__} | {order} | {call} "

@@ -48,6 +48,7 @@ struct pauca_context {
 
     struct pc_team *team; /* NULL while the call runs on one thread */
     pc_ranks ranks;
+    bool frugal; /* memory is so short that even untouched pages count */
     pthread_t caller;
     double started, last_progress;
     _Atomic int64_t done;

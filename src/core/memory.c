@@ -32,7 +32,7 @@ void *pc_allocate(pauca_context *ctx, int64_t count, size_t size)
     size_t bytes = padded_bytes(count, size);
 #ifdef MADV_HUGEPAGE
     /* Faulting a large array in by small pages takes longer than most passes over it. */
-    if (bytes >= HUGE_FROM) {
+    if (bytes >= HUGE_FROM && !ctx->frugal) {
         bytes = (bytes / HUGE_PAGE + 1) * HUGE_PAGE;
         void *array = aligned_alloc(HUGE_PAGE, bytes);
         if (array)
@@ -112,8 +112,9 @@ void *pc_reserve(pauca_context *ctx, pc_buffer *buffer, int64_t count, size_t si
     size_t bytes = padded_bytes(count, size);
     if (bytes == 0 || bytes > buffer->bytes) {
         free(buffer->data);
-        buffer->data = pc_allocate(ctx, count + count / 2, size);
-        buffer->bytes = buffer->data ? padded_bytes(count + count / 2, size) : 0;
+        int64_t room = count + (ctx->frugal ? 0 : count / 2);
+        buffer->data = pc_allocate(ctx, room, size);
+        buffer->bytes = buffer->data ? padded_bytes(room, size) : 0;
     }
     return buffer->data;
 }

@@ -20,7 +20,7 @@ static bool open_source(const pc_request *request, pc_source *source)
         return pc_shards_open(request->ctx, request->shards, source);
     if (!pc_source_open(request->ctx, &request->X, source))
         return false;
-    pc_source_plan_memory(source);
+    pc_source_plan_memory(request->ctx, source);
     return true;
 }
 

@@ -49,7 +49,6 @@ bool pc_set_init(pc_working_set *set, const pc_problem *problem, const pc_respon
     const pc_design *design = &problem->design;
     *set = (pc_working_set){.ctx = design->ctx, .problem = problem, .response = response};
     set->positive = problem->request->options.positive;
-    set->factor.frugal = design->X->budget.tight;
     set->subset = (pc_subset){.design = design, .cache = &set->cache};
     if (!grow(set) || !NEW(set->ctx, set->slot_of, design->p))
         return false;

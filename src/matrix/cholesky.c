@@ -54,13 +54,13 @@ bool pc_cholesky_reserve(pauca_context *ctx, pc_cholesky *factor, int64_t count)
 {
     if (count <= factor->capacity)
         return true;
-    int64_t spare = factor->frugal ? count / 16 : min_int(3 * count, 1024 + count / 4);
+    int64_t spare = ctx->frugal ? count / 16 : min_int(3 * count, 1024 + count / 4);
     int64_t capacity = count + (factor->capacity ? spare : 0) + 16;
     if (!RESIZE(ctx, factor->members, capacity) ||
         !RESIZE(ctx, factor->inverse_diagonal, capacity) ||
         !RESIZE(ctx, factor->rotations, 2 * capacity) ||
-        !(factor->frugal ? RESIZE(ctx, factor->values, row_offset(capacity))
-                         : move_values(ctx, factor, capacity)))
+        !(ctx->frugal ? RESIZE(ctx, factor->values, row_offset(capacity))
+                      : move_values(ctx, factor, capacity)))
         return false;
     factor->capacity = capacity;
     return true;

@@ -11,7 +11,6 @@
 
 /* Starts as zeros. Set count to 0 to empty it. */
 typedef struct {
-    bool frugal; /* it grows in place, and by little */
     int64_t count, capacity;
     int64_t *members; /* the caller's name for each row */
     double *values;   /* packed by rows */

@@ -129,6 +129,9 @@ static bool open_slabs(slab *s, pc_subset *subset, pc_positions list, bool reuse
     s->most_rows =
         min_int(design->n, round_up(fitting, gathered * CHUNK > SLAB_BYTES ? 64 : CHUNK));
     s->most_rows = max_int(s->most_rows, min_int(design->n, 64));
+    if (design->ctx->frugal && gathered > 0)
+        s->most_rows =
+            min_int(s->most_rows, round_up(SLAB_BYTES / (gathered * element_size(design)) + 1, 16));
     int64_t column_bytes = (round_up(s->most_rows, 16) + 8) * element_size(design);
     char *memory = reserve(subset, SLAB, gathered * column_bytes, 1);
     for (int64_t c = 0; memory && c < gathered; c++)

@@ -165,7 +165,7 @@ bool pc_shards_open(pauca_context *ctx, pc_shards *shards, pc_source *source)
     if (!is_empty(X)) {
         if (!pc_source_open(ctx, X, own))
             return false;
-        pc_source_plan_memory(own);
+        pc_source_plan_memory(ctx, own);
         shards->pass_cost = pc_design_cost(&(pc_design){.X = own});
     }
     own->first_col = shards->by_rows ? 0 : shards->first;

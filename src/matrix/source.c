@@ -125,7 +125,7 @@ bool pc_source_open(pauca_context *ctx, const pauca_matrix *X, pc_source *source
     return true;
 }
 
-void pc_source_plan_memory(pc_source *source)
+void pc_source_plan_memory(pauca_context *ctx, pc_source *source)
 {
     if (source->is_sparse || source->is_operator)
         return;
@@ -135,16 +135,17 @@ void pc_source_plan_memory(pc_source *source)
     double spare = pc_spare_memory(bytes);
     if (spare >= bytes)
         return;
+    ctx->frugal = true;
     /* The arrays by column, the residuals and the slabs must be had. Then comes what the working
      * set needs, since without it each of its many passes would read the file. */
     double vectors = min_real(max_real(floor(spare / (120 * n)), 1), 8);
-    double room = max_real(spare - 160 * p - (60 + 40 * vectors) * n - 12e6, 0.25 * spare);
+    double room = max_real(0.95 * spare - 170 * p - (60 + 40 * vectors) * n - 12e6, 0.25 * spare);
     double set = min_real(p, 1.6 * n + 64);
     double gram = GRAM_BYTES * (set + 40) * (set + 40);
     gram = min_real(gram, (p <= n ? 0.7 : 0.5) * room);
     double cache = min_real(1.5 * set * bytes / p, 0.25 * room);
     double shadow = min_real(1.02 * n * p, room - gram - cache);
-    double rest = room - gram - cache - shadow;
+    double rest = 0.8 * (room - gram - cache - shadow);
     double to_cache = (source->dense.row_major ? 0.8 : 0.4) * rest;
     source->budget = (pc_budget){true, shadow, cache + to_cache, gram + rest - to_cache, vectors};
 }

@@ -52,7 +52,7 @@ bool pc_source_open(pauca_context *ctx, const pauca_matrix *X, pc_source *source
 void pc_source_close(pc_source *source);
 
 /* Sets the budget of an open source, by the memory that is spare now. */
-void pc_source_plan_memory(pc_source *source);
+void pc_source_plan_memory(pauca_context *ctx, pc_source *source);
 
 /* Makes a sparse or column-major A into [A I], without storing a dense I. */
 bool pc_source_augment(pauca_context *ctx, pc_source *source);
