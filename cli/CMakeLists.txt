@@ -14,7 +14,8 @@ string(REGEX MATCH "libmatio[^0-9]*[0-9]+(\\.dylib)?" matio_soname ${matio_file}
 set(PAUCA_MATIO_SONAME ${matio_soname} CACHE STRING "The library that reads MATLAB files")
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.cpp)
-list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
+list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c
+  ${CMAKE_CURRENT_SOURCE_DIR}/ranks/module.c)
 add_library(pauca_commands STATIC ${sources})
 target_compile_features(pauca_commands PRIVATE cxx_std_17)
 target_compile_definitions(pauca_commands
@@ -27,6 +28,8 @@ target_link_libraries(pauca_commands
 if(OpenMP_C_FOUND)
   target_link_libraries(pauca_commands PRIVATE OpenMP::OpenMP_C)
 endif()
+
+include(ranks/Module.cmake)
 
 add_executable(pauca_cli main.c)
 set_target_properties(pauca_cli PROPERTIES
