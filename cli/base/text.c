@@ -77,13 +77,6 @@ typedef struct {
     int width;
 } glyph;
 
-/* These reorder the rest of a terminal's line. */
-static bool is_direction_control(uint32_t character)
-{
-    return (character >= 0x202A && character <= 0x202E) ||
-           (character >= 0x2066 && character <= 0x2069);
-}
-
 static glyph take_glyph(span *text)
 {
     const char *start = text->begin;

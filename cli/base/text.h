@@ -44,6 +44,13 @@ static inline bool is_digit(char c)
     return c >= '0' && c <= '9';
 }
 
+/* These reorder the rest of a terminal's line. */
+static inline bool is_direction_control(uint32_t character)
+{
+    return (character >= 0x202A && character <= 0x202E) ||
+           (character >= 0x2066 && character <= 0x2069);
+}
+
 /* Without the spaces and tabs around it. */
 span text_trim(span text);
 

@@ -3,6 +3,7 @@
 import csv
 import html
 import io
+import json
 import os
 import pty
 import re
@@ -164,12 +165,22 @@ def test_names_stay_text_in_the_page_and_on_the_terminal(tmp_path, command):
     done = run(name, file, *rest, "--report", "page.html", cwd=tmp_path)
     assert done.returncode == 0
     page = Page((tmp_path / "page.html").read_text())
-    for text in done.stdout, done.stderr, html.unescape(page.source):
+    as_json = run(name, file, *rest, "--json", cwd=tmp_path).stdout
+    for text in done.stdout, done.stderr, as_json, html.unescape(page.source):
         assert not re.search("[\x00-\x09\x0b-\x1f\u202e]", text)
     shown = {*HOSTILE, r"\x1B[2J\x1B]0;x\x07\u202E&amp;"}
     assert len(shown & set(page.within("bdi"))) >= 2
     assert set(page.within("bdi")) <= {*shown, file, "classes.csv", "y"}
     assert shlex.split(page.within("pre")[0])[:3] == ["pauca", name, file]
+
+
+def test_odd_names_come_back_from_a_model_file(tmp_path):
+    write_tables(tmp_path, HOSTILE)
+    run("omp", "data.csv", "--target", "y", "-k", 6, "-o", "model.json", cwd=tmp_path)
+    assert list(json.loads((tmp_path / "model.json").read_text())["coef"]) == HOSTILE
+    predicted = parsed(run("predict", "model.json", "data.csv", "--json", cwd=tmp_path))
+    design = np.c_[X, np.ones(60)]
+    assert_allclose(predicted["prediction"], design @ np.linalg.lstsq(design, Y)[0], atol=1e-10)
 
 
 @pytest.mark.parametrize(
