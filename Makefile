@@ -20,8 +20,8 @@ WHEEL_SOURCES := CMakeLists.txt README.md pyproject.toml \
 C_FILES := $(shell find include src cli python bench examples tests -name '*.[ch]' -o -name '*.cpp' \
 	-o -name '*.cu' -o -name '*.cuh')
 
-.PHONY: help demo examples test packages sanitize test-aarch64 cuda test-device lint format \
-	bench clean build-tools test-tools lint-tools
+.PHONY: help demo examples test packages sanitize test-threads test-long test-aarch64 cuda \
+	test-device lint format bench clean build-tools test-tools lint-tools
 .NOTPARALLEL: # the targets share apt and pip
 
 help:
@@ -47,6 +47,16 @@ packages: test-tools ## Build the sdist, the wheel and the .deb in dist/, and te
 sanitize: test-tools $(VENV)/pauca-installed ## Test the library and the command line under ASan and UBSan
 	$(call build_and_test,sanitize)
 	PAUCA_PROGRAM=$(CURDIR)/build/sanitize/pauca PAUCA_SANITIZED=1 $(VENV)/bin/pytest tests/cli
+
+test-threads: test-tools $(VENV)/pauca-installed ## Test them under Clang, and its thread sanitizer with Archer
+	@$(NEED) clang libclang-rt-dev libomp-dev
+	$(call build_and_test,threads)
+	PAUCA_PROGRAM=$(CURDIR)/build/threads/pauca PAUCA_SANITIZED=1 \
+		TSAN_OPTIONS=ignore_noninstrumented_modules=1 $(VENV)/bin/pytest tests/cli
+
+test-long: $(VENV)/pauca-installed ## Check 100,000 random problems, and matrices past 2^31 entries
+	PAUCA_TRIALS=100000 $(VENV)/bin/pytest tests/python/test_differential.py
+	PAUCA_LARGE=1 $(VENV)/bin/pytest tests/python/test_large.py
 
 test-aarch64: build-tools ## Test the NEON kernels under qemu
 	@$(NEED) gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user

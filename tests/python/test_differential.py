@@ -93,14 +93,16 @@ def check_lasso(dice):
 
     model = ElasticNet(alpha, solver=solver, max_iter=max_iter, **options).fit(stored, y, weights)
     best = ElasticNet(alpha, **options).fit(X, y, weights)
-    assert best.converged_
+    # A ridge far below rounding leaves nearly dependent columns unpenalised, which may be refused.
+    resolvable = options["l1_ratio"] > 0 or alpha > 1e-30
+    assert best.converged_ or not resolvable
     objective = problem.objective(alpha, model.coef_, model.intercept_)
     least = problem.objective(alpha, best.coef_)
     floor = problem.floor(best.coef_) + problem.floor(model.coef_) + 1e-13 * objective
     assert problem.gap(alpha, best.coef_) <= max(1e-8 * least, best.dual_gap_ * 1.01) + floor
     assert objective - least <= model.dual_gap_ + floor
     assert objective - least <= model.tol * objective + floor or not model.converged_
-    assert model.converged_ or solver != "auto" or max_iter
+    assert model.converged_ or solver != "auto" or max_iter or not resolvable
 
 
 def pursuit_problem(dice):
