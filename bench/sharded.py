@@ -44,9 +44,9 @@ CASES = {
     "tall-path": Case(200_000, 500, 1000, "path", axis=0, order="C"),
     "tall-cv": Case(200_000, 500, 1000, "cv", axis=0, order="C"),
     # The same problem at three widths, to show how the counts grow.
-    "width-50k": Case(1000, 50_000, 20, "path"),
-    "width-200k": Case(1000, 200_000, 20, "path"),
-    "width-800k": Case(1000, 800_000, 20, "path"),
+    "width-25k": Case(1000, 25_000, 20, "path"),
+    "width-100k": Case(1000, 100_000, 20, "path"),
+    "width-400k": Case(1000, 400_000, 20, "path"),
 }
 
 

@@ -57,7 +57,11 @@ exit_status lasso_parse(lasso_settings *settings, int argc, char **argv)
         {.help = "Solver:"},
         {"solver", "auto|cd|lars|irls|ista|fista|pl-admm|dl-admm|fft|fft-lifted",
          "cd is coordinate descent; from ista on, they are\n"
-         "splitting methods", .word = &settings->solver});
+         "splitting methods", .word = &settings->solver},
+        {"split", "auto|rows|columns", "how the ranks share DATA under mpirun", "its longer side",
+         .choice = &settings->split},
+        {"profile", NULL, "note the seconds in each phase, the reads of DATA and the traffic",
+         .flag = &settings->profile});
     /* clang-format on */
     add_solver_options(&syntax, &settings->common, &fit->tol, &fit->max_iter,
                        "the most iterations for each penalty");

@@ -3,34 +3,61 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "base/output.h"
 #include "commands.h"
 #include "lasso/lasso.h"
 #include "library.h"
+#include "ranks/ranks.h"
 #include "results.h"
 
-static pauca_lasso_options options_for(const lasso_settings *settings, const dataset *data)
+static pauca_lasso_options options_for(const lasso_settings *settings, const data_part *part)
 {
     pauca_lasso_options options = settings->fit;
-    options.sample_weight = data->weights;
-    options.penalty_factor = data->penalty_factor;
+    options.sample_weight = part->weights;
+    options.penalty_factor = part->whole->penalty_factor;
     return options;
 }
 
-static exit_status fit(const lasso_settings *settings, const dataset *data, lasso_result *result)
+static void note_figures(const pauca_context *ctx, const char *title,
+                         const char *(*figure)(const pauca_context *, int, double *))
+{
+    char line[512] = "";
+    double value = 0;
+    for (int k = 0, used = 0; figure(ctx, k, &value); k++)
+        if (value > 0)
+            used += snprintf(line + used, sizeof line - (size_t)used, "%s%s %.6g", used ? ", " : "",
+                             figure(ctx, k, NULL), value);
+    note("%s: %s", title, line);
+}
+
+/* Every rank has the same outcome, and explaining it may read the whole file. */
+static exit_status end_call(pauca_context *ctx, pauca_status outcome, const dataset *data)
+{
+    if (ranks_is_first())
+        return library_end(ctx, outcome, data);
+    pauca_context_destroy(ctx);
+    return outcome == PAUCA_OK ? STATUS_OK : STATUS_BAD_DATA;
+}
+
+static exit_status fit(const lasso_settings *settings, const data_part *part, lasso_result *result)
 {
     pauca_context *ctx =
         library_begin(&settings->common, settings->has_alpha ? "fitting" : "cross-validating");
-    pauca_lasso_options options = options_for(settings, data);
+    pauca_lasso_options options = options_for(settings, part);
     pauca_cv_options cv_options = settings->cv;
-    cv_options.groups = data->groups.codes;
-    result->coef = allocate(data->X.cols, sizeof *result->coef);
+    cv_options.groups = part->groups;
+    result->coef = allocate(part->whole->X.cols, sizeof *result->coef);
     pauca_report_init(&result->report);
     pauca_status outcome =
-        settings->has_alpha ? pauca_lasso(ctx, &data->X, data->y, settings->alpha, &options,
+        settings->has_alpha ? pauca_lasso(ctx, &part->X, part->y, settings->alpha, &options,
                                           result->coef, &result->report)
-                            : pauca_lasso_cv(ctx, &data->X, data->y, &settings->grid, &cv_options,
+                            : pauca_lasso_cv(ctx, &part->X, part->y, &settings->grid, &cv_options,
                                              &options, result->coef, &result->report, &result->cv);
-    exit_status status = library_end(ctx, outcome, data);
+    if (settings->profile && outcome == PAUCA_OK) {
+        note_figures(ctx, "seconds", pauca_context_phase);
+        note_figures(ctx, "counts", pauca_context_tally);
+    }
+    exit_status status = end_call(ctx, outcome, part->whole);
 
     result->alpha = result->cv ? result->cv->alpha : settings->alpha;
     result->converged = result->report.converged && !(result->cv && result->cv->unconverged > 0);
@@ -39,7 +66,7 @@ static exit_status fit(const lasso_settings *settings, const dataset *data, lass
 
 /* Sets *path on a grid from the empty model to a little beyond a given alpha. Ridge regression has
  * no empty model, so its grid is placed by alpha alone. */
-static pauca_status path_around(pauca_context *ctx, const dataset *data, double alpha,
+static pauca_status path_around(pauca_context *ctx, const data_part *part, double alpha,
                                 const pauca_lasso_options *options, pauca_path **path)
 {
     enum { COUNT = 60 };
@@ -48,7 +75,7 @@ static pauca_status path_around(pauca_context *ctx, const dataset *data, double 
     double largest = fmin(1e3 * fmax(alpha, 1), 1e300), alphas[COUNT];
     if (options->l1_ratio > 0) {
         grid.count = 1;
-        pauca_status outcome = pauca_lasso_path(ctx, &data->X, data->y, &grid, options, path);
+        pauca_status outcome = pauca_lasso_path(ctx, &part->X, part->y, &grid, options, path);
         if (outcome != PAUCA_OK)
             return outcome;
         largest = (*path)->alphas[0];
@@ -59,23 +86,23 @@ static pauca_status path_around(pauca_context *ctx, const dataset *data, double 
         alphas[t] = largest * pow(eps, t / (COUNT - 1.0));
     grid.count = COUNT;
     grid.alphas = alphas;
-    return pauca_lasso_path(ctx, &data->X, data->y, &grid, options, path);
+    return pauca_lasso_path(ctx, &part->X, part->y, &grid, options, path);
 }
 
-static exit_status trace_path(const lasso_settings *settings, const dataset *data,
+static exit_status trace_path(const lasso_settings *settings, const data_part *part,
                               lasso_result *result)
 {
     pauca_context *ctx = library_begin(&settings->common, "tracing the path");
-    pauca_lasso_options options = options_for(settings, data);
+    pauca_lasso_options options = options_for(settings, part);
     options.solver = "auto"; /* the path is the same by any, and this is quickest */
     options.max_iter = 0;
     if (!result->cv)
-        return library_end(ctx, path_around(ctx, data, result->alpha, &options, &result->path),
-                           data);
+        return end_call(ctx, path_around(ctx, part, result->alpha, &options, &result->path),
+                        part->whole);
     pauca_grid grid = settings->grid;
     grid.alphas = result->cv->alphas;
-    return library_end(
-        ctx, pauca_lasso_path(ctx, &data->X, data->y, &grid, &options, &result->path), data);
+    return end_call(ctx, pauca_lasso_path(ctx, &part->X, part->y, &grid, &options, &result->path),
+                    part->whole);
 }
 
 static void warn_about_edge(const lasso_settings *settings, const pauca_cv *cv)
@@ -123,13 +150,17 @@ static exit_status run(const lasso_settings *settings)
 {
     dataset data;
     lasso_result result = {.settings = settings, .data = &data};
-    exit_status status = dataset_load(&data, &settings->common.data);
+    data_part part = {0};
+    exit_status status = ranks_agree(dataset_load(&data, &settings->common.data));
     if (!status)
-        status = fit(settings, &data, &result);
+        status = part_take(&part, &data, (split_choice)settings->split);
+    if (!status)
+        status = fit(settings, &part, &result);
     if (!status && settings->common.report_path)
-        status = trace_path(settings, &data, &result);
-    if (!status)
+        status = trace_path(settings, &part, &result);
+    if (!status && ranks_is_first())
         status = present(settings, &result);
+    part_destroy(&part);
     pauca_path_destroy(result.path);
     pauca_cv_destroy(result.cv);
     free(result.coef);
@@ -140,9 +171,14 @@ static exit_status run(const lasso_settings *settings)
 exit_status lasso_command(int argc, char **argv)
 {
     lasso_settings settings;
-    exit_status status = lasso_parse(&settings, argc, argv);
+    if (ranks_start())
+        return STATUS_BAD_DATA;
+    exit_status status = ranks_agree(lasso_parse(&settings, argc, argv));
+    if (!status && ranks_in_use() && settings.common.data.path &&
+        is_standard_stream(settings.common.data.path))
+        status = usage_error("only one rank can read standard input, so DATA must be a file");
     if (!status && settings.common.data.path)
         status = run(&settings);
     settings_destroy(&settings.common);
-    return status;
+    return ranks_finish(status);
 }

@@ -3,6 +3,7 @@
 #define PAUCA_CLI_LASSO_H
 
 #include "model.h"
+#include "ranks/part.h"
 #include "settings.h"
 
 typedef struct {
@@ -10,6 +11,8 @@ typedef struct {
     bool has_alpha;
     double alpha;
     choice_word solver;
+    int split; /* a split_choice */
+    bool profile;
     pauca_lasso_options fit;
     pauca_grid grid;
     pauca_cv_options cv;
