@@ -21,7 +21,7 @@ C_FILES := $(shell find include src cli python bench examples tests -name '*.[ch
 	-o -name '*.cu' -o -name '*.cuh')
 
 .PHONY: help demo examples test packages sanitize test-threads test-long test-aarch64 cuda \
-	test-device lint format bench clean build-tools test-tools lint-tools
+	test-device fuzz lint format bench clean build-tools test-tools lint-tools
 .NOTPARALLEL: # the targets share apt and pip
 
 help:
@@ -58,6 +58,10 @@ test-long: $(VENV)/pauca-installed ## Check 100,000 random problems, and matrice
 	PAUCA_TRIALS=100000 $(VENV)/bin/pytest tests/python/test_differential.py
 	PAUCA_LARGE=1 $(VENV)/bin/pytest tests/python/test_large.py
 
+fuzz: build-tools ## Run each parser's fuzzer for ten minutes
+	@$(NEED) clang libclang-rt-dev
+	bash tests/fuzz/run.sh 600
+
 test-aarch64: build-tools ## Test the NEON kernels under qemu
 	@$(NEED) gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
 	$(call build_and_test,aarch64)
@@ -84,7 +88,8 @@ lint: test-tools lint-tools ## Run clang-format, clang-tidy, ruff and mypy
 	cmake --preset test --log-level=WARNING
 	run-clang-tidy -quiet -p build/test
 	clang-tidy --quiet $(wildcard examples/*.c python/native/*.c) -- -std=c11 -Wall -Wextra \
-		-Wshadow -Iinclude -DPy_LIMITED_API=0x030b0000 -isystem "$$($(PYTHON_INCLUDE))"
+		-Wshadow -Iinclude -DPy_LIMITED_API=0x030b0000 -isystem "$$($(PYTHON_INCLUDE))" \
+		$$(pkg-config --cflags mpi-c | sed 's/-I/-isystem /g')
 
 format: lint-tools ## Format all the code
 	clang-format -i $(C_FILES)

@@ -60,7 +60,7 @@ static void every_solver_fits_the_lasso(void **state)
 static bool code(int device, const char *solver, int trial, double *gap)
 {
     seed_random((uint64_t)trial);
-    bool by_fft = trial % 3 == 2 && solver != SOLVERS[1];
+    bool by_fft = trial % 3 == 2 && solver[0] == 'f'; /* the others would be slow at this size */
     scene s = by_fft ? make_scene(1, 304) : make_scene(1 + trial % 2, 8);
     pauca_convolutional_options options;
     pauca_convolutional_options_init(&options);

@@ -126,7 +126,7 @@ def check_coding(dice):
 
 
 def check_omp(dice):
-    """Ties leave its choices open, but the fit is least squares, and short only if nothing helps."""
+    """Ties leave its choices open, but the fit is least squares, and beats the best atom alone."""
     A, stored, b = pursuit_problem(dice)
     count = dice.rng.integers(A.shape[1]) + 1
     x = orthogonal_mp(stored, b, n_nonzero_coefs=count).reshape(-1)
