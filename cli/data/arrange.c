@@ -1,6 +1,7 @@
 /* Makes X from a table's values. An array may be larger than memory, so it stays where it is if it
  * can. */
 #include <math.h>
+#include <unistd.h>
 
 #include "base/memory.h"
 #include "data/loading.h"
@@ -29,51 +30,71 @@ static bool is_finite_column(const pauca_matrix *X, int64_t column)
     return true;
 }
 
-/* In a mapped file, this copies the pages that the column lies on. */
-static exit_status clear_column(const table *file, int64_t column)
+/* Says for each of the columns from the plan's first whether it is to be cleared, and returns how
+ * many are. In a row-major file that would touch a page for each row, so barring is better. */
+static int64_t choose_cleared(const loading *job, int64_t count, spare_columns spare, bool *cleared)
 {
+    const table *file = &job->data->file;
     const pauca_matrix *X = &file->values.X;
-    const char *values = X->values;
-    size_t size = element_size(X->type);
-    span part = {values + (size_t)dense_index(X, 0, column) * size,
-                 values + (size_t)(dense_index(X, X->rows - 1, column) + 1) * size};
-    if (!file->values.block && source_make_writable(&file->input, part))
-        return STATUS_BAD_DATA;
-    for (int64_t row = 0; row < X->rows; row++)
-        set_element(X->type, (void *)values, dense_index(X, row, column), 0);
-    return STATUS_OK;
+    const column_plan *next = job->data->plan;
+    bool bars = spare == SPARE_BARRED && X->layout == PAUCA_ROW_MAJOR;
+    int64_t total = 0;
+    for (int64_t j = 0, slot = next->slot; j < count; j++, slot++) {
+        bool was_checked = file->roles[slot] != ROLE_IGNORED && !job->dropped;
+        if (next->slot == slot)
+            next++;
+        else
+            total += cleared[j] = !bars || !(was_checked || is_finite_column(X, slot));
+    }
+    return total;
 }
 
-/* Puts the columns between those of the plan into it too. Clearing one of a row-major file would
- * touch a page for each row, so it is barred instead where that is allowed. */
-static exit_status leave_spares(loading *job, int64_t count, spare_columns spare)
+/* Writing to a mapped file copies the pages that are written. Returns false if that would cost as
+ * much as copying the other columns, or is refused. */
+static bool allow_clearing(const table *file, int64_t first, int64_t count, const bool *cleared,
+                           int64_t total)
+{
+    const pauca_matrix *X = &file->values.X;
+    if (file->values.block || !file->input.mapped)
+        return true;
+    size_t size = element_size(X->type);
+    if (X->layout == PAUCA_ROW_MAJOR &&
+        2 * total * sysconf(_SC_PAGESIZE) > X->stride * (int64_t)size)
+        return false;
+    const char *values = X->values;
+    for (int64_t j = first; j < first + count; j++) {
+        span column = {values + (size_t)dense_index(X, 0, j) * size,
+                       values + (size_t)(dense_index(X, X->rows - 1, j) + 1) * size};
+        if (cleared[j - first] && !source_make_writable(column))
+            return false;
+    }
+    return true;
+}
+
+/* Puts the columns between those of the plan into it too. Returns false if it cannot. */
+static bool leave_spares(loading *job, int64_t count, spare_columns spare)
 {
     dataset *data = job->data;
     const pauca_matrix *X = &data->file.values.X;
-    column_plan *used = data->plan, *next = used;
-    data->plan = allocate(count, sizeof *data->plan);
-    bool bars = spare == SPARE_BARRED && X->layout == PAUCA_ROW_MAJOR;
-    exit_status status = STATUS_OK;
-    for (int32_t j = 0, slot = used->slot; j < count && !status; j++, slot++) {
-        if (next->slot == slot) {
-            data->plan[j] = *next++;
-            continue;
+    if (spare == SPARE_NOTHING || !data->file.format || is_sparse(X))
+        return false;
+    bool *cleared = allocate(count, sizeof *cleared);
+    int32_t first = data->plan->slot;
+    int64_t total = choose_cleared(job, count, spare, cleared);
+    bool possible = allow_clearing(&data->file, first, count, cleared, total);
+    if (possible) {
+        column_plan *used = data->plan, *next = used;
+        data->plan = allocate(count, sizeof *data->plan);
+        for (int32_t j = 0, slot = first; j < count; j++, slot++) {
+            data->plan[j] =
+                next->slot == slot ? *next++ : (column_plan){NAN, slot, slot, -1, slot, -1};
+            for (int64_t row = 0; cleared[j] && row < X->rows; row++)
+                set_element(X->type, (void *)X->values, dense_index(X, row, slot), 0);
         }
-        data->plan[j] = (column_plan){NAN, slot, slot, -1, slot, -1};
-        bool was_checked = data->file.roles[slot] != ROLE_IGNORED && !job->dropped;
-        if (!bars || !(was_checked || is_finite_column(X, slot)))
-            status = clear_column(&data->file, slot);
+        free(used);
     }
-    free(used);
-    return status;
-}
-
-/* Each run of cleared columns is a mapping of its own, and a process may have only so many. */
-static bool can_leave_spares(const loading *job, int64_t spares)
-{
-    enum { MOST_SPARES = 10000 };
-    const table *file = &job->data->file;
-    return file->format && !is_sparse(&file->values.X) && spares <= MOST_SPARES;
+    free(cleared);
+    return possible;
 }
 
 exit_status arrange_matrix(loading *job, spare_columns spare)
@@ -86,14 +107,10 @@ exit_status arrange_matrix(loading *job, spare_columns spare)
     int64_t first = selects ? data->plan[0].slot : 0;
     int64_t extent = selects ? data->plan[job->count - 1].slot + 1 - first : 0;
     exit_status status = STATUS_OK;
-    if (selects && extent == job->count && !is_sparse(X)) {
+    if (selects && (extent == job->count ? !is_sparse(X) : leave_spares(job, extent, spare)))
         narrow(X, first, extent);
-    } else if (selects && spare != SPARE_NOTHING && can_leave_spares(job, extent - job->count)) {
-        status = leave_spares(job, extent, spare);
-        narrow(X, first, extent);
-    } else if (!selects || job->count != X->cols) {
+    else if (!selects || job->count != X->cols)
         status = gather(file, data->plan, job->count, data->kept_rows, job->rows, job->has_gaps);
-    }
     data->X = *X;
     return status;
 }

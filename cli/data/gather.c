@@ -79,10 +79,11 @@ exit_status gather(table *file, const column_plan *plan, int64_t count, const in
         return STATUS_OK;
     }
     pauca_type type = fills ? PAUCA_FLOAT64 : X->type;
-    if (check_memory(file->input.name,
-                     (double)row_count * (double)count * (double)element_size(type)))
+    bool grows = count > X->cols;
+    if (grows && check_memory(file->input.name,
+                              (double)row_count * (double)count * (double)element_size(type)))
         return STATUS_BAD_DATA;
-    if (array_has_doubles(values))
+    if (array_has_doubles(values) && !(grows && values->scratch_bytes))
         gather_in_place(values, plan, count, rows, row_count);
     else
         array_replace(values, gather_dense(X, plan, count, rows, row_count, type));

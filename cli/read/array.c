@@ -1,9 +1,11 @@
 #include "read/array.h"
 
 #include <math.h>
+#include <sys/mman.h>
 
 #include "base/memory.h"
 #include "read/limits.h"
+#include "read/scratch.h"
 
 typedef struct sparse_entry {
     int32_t row, column;
@@ -57,7 +59,11 @@ void matrix_visit(const pauca_matrix *X, cell_choice cells, cell_visitor visit, 
 
 array array_dense(int64_t rows, int64_t columns, pauca_layout layout, pauca_type type)
 {
-    array values = {.block = allocate(rows * columns, element_size(type))};
+    const double most_of_memory = 0.75;
+    size_t bytes = (size_t)(rows * columns) * element_size(type);
+    array values = {.scratch_bytes = (double)bytes > most_of_memory * memory_size() ? bytes : 0};
+    values.block =
+        values.scratch_bytes ? scratch_map(bytes) : allocate(rows * columns, element_size(type));
     values.X = pauca_dense(rows, columns, layout, type, values.block);
     values.X.stride = layout == PAUCA_ROW_MAJOR ? columns : rows;
     return values;
@@ -149,7 +155,7 @@ exit_status array_make_doubles(array *values, const char *name)
     const pauca_matrix *X = &values->X;
     if (array_has_doubles(values))
         return STATUS_OK;
-    if (check_memory(name, (double)X->rows * (double)X->cols * sizeof(double)))
+    if (is_sparse(X) && check_memory(name, (double)X->rows * (double)X->cols * sizeof(double)))
         return STATUS_BAD_DATA;
     array packed = array_dense(X->rows, X->cols, PAUCA_ROW_MAJOR, PAUCA_FLOAT64);
     double *cells = packed.block;
@@ -169,14 +175,18 @@ exit_status array_make_doubles(array *values, const char *name)
 
 void array_replace(array *values, array other)
 {
-    free(values->block);
+    if (values->scratch_bytes)
+        munmap(values->block, values->scratch_bytes);
+    else
+        free(values->block);
+    values->scratch_bytes = other.scratch_bytes;
     values->block = other.block;
     values->X = other.X;
 }
 
 void array_destroy(array *values)
 {
-    free(values->block);
+    array_replace(values, (array){0});
     labels_destroy(&values->labels);
     *values = (array){0};
 }

@@ -13,6 +13,7 @@ enum { MOST_ARRAY_DIMS = PAUCA_MOST_DIMS + 1 };
 typedef struct {
     pauca_matrix X; /* if dense, with its stride set; if sparse, of doubles and 64-bit indices */
     void *block;    /* holds the values; NULL if they lie in the file's bytes */
+    size_t scratch_bytes; /* 0, unless the block is a mapped temporary file */
     /* Above 2 for a stack of grids, whose axes but the last are folded into X's rows. */
     int dims;
     int64_t shape[MOST_ARRAY_DIMS];
@@ -75,7 +76,7 @@ typedef enum { CELLS_STORED, CELLS_NOT_FINITE } cell_choice;
 typedef bool (*cell_visitor)(void *user, int64_t row, int64_t column, double value);
 void matrix_visit(const pauca_matrix *X, cell_choice cells, cell_visitor visit, void *user);
 
-/* Packed, and filled with zeros. */
+/* Packed, and filled with zeros. One that would crowd memory lies in a temporary file. */
 array array_dense(int64_t rows, int64_t columns, pauca_layout layout, pauca_type type);
 
 /* The non-zeros of a sparse matrix, in any order. All zeros to begin with. */

@@ -2,14 +2,28 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
+#include <sys/resource.h>
 #include <unistd.h>
+
+#include "base/text.h"
 
 double memory_size(void)
 {
 #ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
-    return 64e6; /* so that a fuzzer meets the limit before its own */
+    return 2e6; /* so that a fuzzer meets the limit before its own */
 #else
-    return (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    double bytes = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    struct rlimit data;
+    if (getrlimit(RLIMIT_DATA, &data) == 0)
+        bytes = fmin(bytes, (double)data.rlim_cur);
+    char line[32] = "";
+    FILE *container = fopen("/sys/fs/cgroup/memory.max", "r");
+    if (container && fgets(line, sizeof line, container) && is_digit(*line))
+        bytes = fmin(bytes, strtod(line, NULL));
+    if (container)
+        fclose(container);
+    return bytes;
 #endif
 }
 
@@ -17,8 +31,7 @@ exit_status check_memory(const char *name, double bytes)
 {
     if (bytes <= memory_size())
         return STATUS_OK;
-    return data_error("%s is too large: it needs %.3g GB, past the limit of this machine's %.3g GB "
-                      "of memory",
+    return data_error("%s is too large: it needs %.3g GB, past the limit of the %.3g GB of memory",
                       name, bytes / 1e9, memory_size() / 1e9);
 }
 

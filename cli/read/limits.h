@@ -14,7 +14,7 @@ enum {
     DEFLATE_RATIO = 1032        /* the most that zlib's method can expand by */
 };
 
-/* The bytes of the machine's memory. */
+/* The bytes of the machine's memory, or of a lower limit on this process or its container. */
 double memory_size(void);
 
 exit_status check_memory(const char *name, double bytes);

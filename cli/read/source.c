@@ -198,14 +198,10 @@ void source_release(const source *input, span part)
     madvise((void *)part.begin, span_length(part), MADV_DONTNEED);
 }
 
-exit_status source_make_writable(const source *input, span part)
+bool source_make_writable(span part)
 {
-    if (!input->mapped)
-        return STATUS_OK;
     part = from_page_start(part);
-    if (mprotect((void *)part.begin, span_length(part), PROT_READ | PROT_WRITE) != 0)
-        return data_error("out of memory: cannot leave out columns of %s", input->name);
-    return STATUS_OK;
+    return mprotect((void *)part.begin, span_length(part), PROT_READ | PROT_WRITE) == 0;
 }
 
 int64_t source_line_number(const source *input, const char *position)

@@ -37,8 +37,9 @@ exit_status source_decode(source *input, const char *encoding);
  * It stays readable. */
 void source_release(const source *input, span part);
 
-/* Lets a part be changed in this process alone. Only the pages that are written take memory. */
-exit_status source_make_writable(const source *input, span part);
+/* Lets a part of a mapped file be changed in this process alone. Only the pages that are written
+ * take memory. */
+bool source_make_writable(span part);
 
 /* The line, from 1, of a position. It counts from the start, so it is for messages only. */
 int64_t source_line_number(const source *input, const char *position);

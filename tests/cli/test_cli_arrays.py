@@ -1,5 +1,6 @@
 """Every command takes arrays as it takes tables, and uses large ones where they lie."""
 
+import os
 import resource
 
 import numpy as np
@@ -186,32 +187,41 @@ def test_images(folder):
     assert_allclose(np.load(folder.path / "r.npy"), [exact, exact], atol=1e-9)
 
 
-def within(megabytes):
+def within(megabytes, scratch):
     """Limits the memory that a process may write to, which a mapped file is not."""
     limit = megabytes << 20
-    return {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_DATA, (limit, limit))}
+    return {
+        "preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_DATA, (limit, limit)),
+        "env": os.environ | {"TMPDIR": str(scratch), "OPENBLAS_NUM_THREADS": "1"},
+    }
 
 
 @pytest.mark.skipif(SANITIZED, reason="the sanitizers reserve more than the limit")
 @pytest.mark.parametrize(
-    ("order", "dtype", "arguments"),
+    ("order", "dtype", "arguments", "in_place"),
     [
-        ("C", "f8", "lasso --alpha 0.1 --target V5001"),
-        ("C", "f4", "lasso --alpha 0.1 --target y.npy --ignore V5001"),
-        ("F", "f8", "omp -k 1 --target V5001"),
+        ("C", "f8", "lasso --alpha 0.1 --target V5001", True),
+        ("C", "f4", "lasso --alpha 0.1 --target y.npy --ignore V5001", True),
+        ("F", "f8", "omp -k 1 --target V5001", True),
+        ("C", "f8", "omp -k 1 --target V5001", False),
     ],
 )
-def test_a_file_larger_than_memory(folder, order, dtype, arguments):
-    shape = 64_000 // np.dtype(dtype).itemsize, 10_000  # 640 MB, nearly all of it a hole
+def test_a_file_larger_than_memory(folder, order, dtype, arguments, in_place):
+    shape = 40_000 // np.dtype(dtype).itemsize, 10_000  # 400 MB, nearly all of it a hole
     path = folder.path / "a.npy"
     A = np.lib.format.open_memmap(path, "w+", dtype, shape, fortran_order=order == "F")
-    y = np.r_[np.arange(50.0), np.zeros(shape[0] - 50)]
+    y = np.r_[np.arange(0, 100.0, 2), np.zeros(shape[0] - 50)]
     A[:50, 5000], A[:50, 7000] = y[:50], y[:50] / 2
     del A
     folder.write(y_npy=npy(y))
-    result = parsed(folder.run(f"{arguments} a.npy --threads 1 --json", **within(500)))
-    assert (list(result["coef"]), result["predictors"]) == (["V7001"], 9999)
+    scratch = folder.path / "absent" if in_place else folder.path
+    command = f"{arguments} a.npy --threads 1 --json"
+    done = folder.run(command, **within(380, scratch))
+    assert (list(parsed(done)["coef"]), parsed(done)["predictors"]) == (["V7001"], 9999)
     assert_array_equal(np.load(path, mmap_mode="r")[:50, 5000], y[:50])
+    assert sorted(file.name for file in folder.path.iterdir()) == ["a.npy", "y.npy"]
+    if not in_place:
+        assert_refused(folder.run(command, **within(380, scratch / "absent")), 1, "TMPDIR")
 
 
 def test_a_sparse_file_stays_sparse(folder):

@@ -75,7 +75,9 @@ def test_numbers_in_other_forms_are_not_labels(form, column):
     assert_refused(lasso(edited(TABLE, *changes)), 1, f"line 2, column {column}", "not a number")
 
 
-@pytest.mark.parametrize("twin", ["Sa\u0303o Paulo", "São\u00a0Paulo", "São Paulo.", "\uff33ão Paulo"])
+@pytest.mark.parametrize(
+    "twin", ["Sa\u0303o Paulo", "São\u00a0Paulo", "São Paulo.", "\uff33ão Paulo"]
+)
 def test_labels_that_look_alike_are_not_silently_two(twin):
     table = edited(TABLE.replace("west", "São Paulo"), (5, 4, twin))
     assert_refused(lasso(table), 1, 'line 5, column 4 ("site")', "spell them alike")

@@ -248,7 +248,9 @@ def test_numbers_are_rounded_correctly(tmp_path, mark):
     for tie in (2 * rng.integers(2**52, 2**53, 4000) + 1).tolist():
         for halvings in range(4):
             digits = tie * 5**halvings * 10 ** (3 - halvings)
-            texts += [f"{(digits + step) // 1000}.{(digits + step) % 1000:03}" for step in (-1, 0, 1)]
+            texts += [
+                f"{(digits + step) // 1000}.{(digits + step) % 1000:03}" for step in (-1, 0, 1)
+            ]
     table = "a;b\n" + "".join(f"{a};{b}\n" for a, b in zip(texts[::2], texts[1::2], strict=True))
     read = Folder(tmp_path).write(a=table.replace(".", mark)).read("a")
     assert read.ravel().tolist() == [float(text) for text in texts]

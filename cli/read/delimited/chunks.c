@@ -4,7 +4,6 @@
 #include "read/delimited/kinds.h"
 #include "read/delimited/label_cells.h"
 #include "read/delimited/row.h"
-#include "read/limits.h"
 
 #ifdef _OPENMP
 #include <omp.h>
@@ -88,8 +87,6 @@ static exit_status allocate_values(table *data, int64_t rows)
                          data->roles[next] == ROLE_MATRIX;
         ends[next - 1] = continues ? ends[next] : next;
     }
-    if (check_memory(data->input.name, (double)rows * (double)slots * sizeof(double)))
-        return STATUS_BAD_DATA;
     data->values = array_dense(rows, slots, PAUCA_ROW_MAJOR, PAUCA_FLOAT64);
     return STATUS_OK;
 }

@@ -1,10 +1,9 @@
 #include "read/formats/matlab_library.h"
 
 #include <dlfcn.h>
-#include <errno.h>
-#include <limits.h>
-#include <stdlib.h>
 #include <unistd.h>
+
+#include "read/scratch.h"
 
 static char first_error[200];
 
@@ -25,21 +24,12 @@ exit_status matlab_check(const char *name, bool succeeded)
 /* libmatio reads only files with names. */
 static exit_status open_copy(matlab_file *mat, __typeof__(Mat_Open) *open_file, const source *input)
 {
-    char path[PATH_MAX];
-    const char *folder = getenv("TMPDIR");
-    snprintf(path, sizeof path, "%s/pauca-XXXXXX", folder && *folder ? folder : "/tmp");
-    int descriptor = mkstemp(path);
-    FILE *copy = descriptor < 0 ? NULL : fdopen(descriptor, "w");
-    bool written = copy && fwrite(input->bytes.begin, span_length(input->bytes), 1, copy) == 1;
-    written = copy && fclose(copy) == 0 && written;
-    exit_status status = STATUS_OK;
-    if (written)
-        mat->file = open_file(path, MAT_ACC_RDONLY);
-    else
-        status = data_error("cannot copy %s to %s: %s", input->name, path, strerror(errno));
-    if (descriptor >= 0)
-        unlink(path);
-    return status;
+    scratch_path path;
+    if (scratch_write(input->bytes, input->name, &path))
+        return STATUS_BAD_DATA;
+    mat->file = open_file(path.text, MAT_ACC_RDONLY);
+    unlink(path.text);
+    return STATUS_OK;
 }
 
 #define FIND(function) ((__typeof__(function) *)dlsym(library, #function))

@@ -90,7 +90,7 @@ static exit_status read_size(reader *file)
     file->entries = (int64_t)entries;
     if (file->coordinate || file->rows == 0 || file->columns == 0)
         return check_sparse_shape(name, file->rows, file->columns, file->entries);
-    return check_memory(name, rows * columns * sizeof(double));
+    return STATUS_OK;
 }
 
 static exit_status next_entry(reader *file, int64_t done, span *line)

@@ -5,7 +5,6 @@
 #include <wchar.h>
 
 #include "base/memory.h"
-#include "read/limits.h"
 
 static uint64_t load_bits(const char *at, int64_t size, bool swapped)
 {
@@ -121,7 +120,7 @@ static bool is_usable_in_place(const raw_array *raw)
                               (uintptr_t)raw->data % (uintptr_t)raw->size == 0);
 }
 
-static exit_status take_numbers(array *values, const raw_array *raw, const char *name)
+static void take_numbers(array *values, const raw_array *raw)
 {
     int64_t columns = raw->dims < 2 ? 1 : raw->shape[raw->dims - 1], rows = raw->count / columns;
     pauca_layout layout = raw->fortran ? PAUCA_COLUMN_MAJOR : PAUCA_ROW_MAJOR;
@@ -129,23 +128,21 @@ static exit_status take_numbers(array *values, const raw_array *raw, const char 
     if (is_usable_in_place(raw)) {
         *values = (array){pauca_dense(rows, columns, layout, type, raw->data)};
         values->X.stride = raw->fortran ? rows : columns;
-        return STATUS_OK;
+        return;
     }
-    if (check_memory(name, (double)raw->count * (double)element_size(type)))
-        return STATUS_BAD_DATA;
     *values = array_dense(rows, columns, layout, type);
     for (int64_t k = 0; k < raw->count; k++)
         set_element(type, values->block, k, raw_number(raw, k));
-    return STATUS_OK;
 }
 
 exit_status array_from_raw(array *values, const raw_array *raw, void *block,
                            const array_request *request)
 {
     exit_status status = raw_check_shape(raw, request);
-    if (!status)
-        status = raw_is_text(raw) ? code_texts(values, raw, request->name)
-                                  : take_numbers(values, raw, request->name);
+    if (!status && raw_is_text(raw))
+        status = code_texts(values, raw, request->name);
+    else if (!status)
+        take_numbers(values, raw);
     if (values->block)
         free(block);
     else
