@@ -1,7 +1,7 @@
 """How do the methods for sparse eigenvectors compare, in value and in time?
 
-The design follows Yuan, Shen and Zheng (2019). All the data take a few minutes, nearly all of them
-in QMM; name some, such as randn-100, for a quicker run.
+The design follows Yuan, Shen and Zheng (2019). All the data take about ten minutes; name some, such as
+randn-100, for a quicker run.
 """
 
 import argparse
@@ -19,15 +19,21 @@ COUNTS = list(range(4, 41, 4))
 TIMED_COUNT = 16
 WORKING_SETS = [(6, 0), (10, 0), (0, 6), (0, 10), (4, 4), (6, 6)]
 
+Methods = dict[str, dict[str, Any]]  # their options, by name
+
 # These improve a start. The paper draws it at random, and pauca's default is the greedy one.
-LOCAL = {name.upper(): {"method": name} for name in ("dec-b", "dec-c", "cwa", "tpm", "trf")}
-OTHERS = {
+LOCAL: Methods = {
+    name.upper(): {"method": name} for name in ("dec-b", "dec-c", "cwa", "tpm", "trf")
+}
+OTHERS: Methods = {
     **{f"QMM-{name}": {"method": "qmm", "surrogate": name} for name in ("log", "lp", "exp", "l0")},
     "exact": {"method": "exact", "max_work": 200_000},
     "auto": {"method": "auto"},
 }
 FOR_PCA_ONLY = {"TPM", "QMM-l0"}
-MAKE_UPS = {f"R{r}S{s}": {"method": "dec-b", "working_set": (r, s)} for r, s in WORKING_SETS}
+MAKE_UPS: Methods = {
+    f"R{r}S{s}": {"method": "dec-b", "working_set": (r, s)} for r, s in WORKING_SETS
+}
 
 
 @dataclass
@@ -42,7 +48,7 @@ class Outcome:
     @property
     def best(self) -> Floats:
         curves = [*self.values.values(), *self.from_greedy.values(), *self.by_make_up.values()]
-        return np.max(curves, axis=0)
+        return np.asarray(np.max(curves, axis=0))
 
 
 Outcomes = dict[tuple[str, str], Outcome]  # by task and data
@@ -154,7 +160,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     every = REAL + SYNTHETIC
     parser.add_argument("--data", nargs="+", choices=every, default=every)
-    outcomes = {}
+    outcomes: Outcomes = {}
     for name in parser.parse_args().data:
         try:
             outcomes |= {(task, name): experiment(task, name) for task in TASKS}

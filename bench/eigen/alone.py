@@ -34,7 +34,7 @@ def _fda_pencil(rng: np.random.Generator) -> Array:
 
 
 def _real(name: str, rng: np.random.Generator) -> Array:
-    return public_dense(name, rng)[0]
+    return np.asarray(public_dense(name, rng)[0])
 
 
 def _covariance(name: str, rng: np.random.Generator) -> Array:

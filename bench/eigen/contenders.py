@@ -50,7 +50,7 @@ class Pauca(Contender):
 
         if task.is_covariance:
             return pauca.sparse_eig(task.X, n_nonzero=task.nonzeros).x
-        return pauca.SparsePCA(n_nonzero=task.nonzeros).fit(task.X).components_[0]
+        return np.asarray(pauca.SparsePCA(n_nonzero=task.nonzeros).fit(task.X).components_[0])
 
 
 class CommandLine(Contender):
@@ -96,7 +96,8 @@ class Abess(Contender):
         from abess import SparsePCA
 
         model = SparsePCA(support_size=task.nonzeros)
-        return (model.fit(Sigma=task.X) if task.is_covariance else model.fit(task.X)).coef_[:, 0]
+        fitted = model.fit(Sigma=task.X) if task.is_covariance else model.fit(task.X)
+        return np.asarray(fitted.coef_[:, 0])
 
 
 PEERS = {"yardstick": Yardstick(), "abess": Abess()}

@@ -85,7 +85,7 @@ class Analysis(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
 def project(X: MatrixLike, mean: Floats, weights: Floats) -> Floats:
     """(X - mean) @ weights, from the few columns that have a weight."""
     if isinstance(X, Operator):
-        return np.asarray(X @ weights) - mean @ weights
+        return np.asarray(X @ weights - mean @ weights)
     used = np.flatnonzero(weights.any(axis=1))
     columns, mean, weights = X[:, used], mean[used], weights[used]
     if issparse(columns):

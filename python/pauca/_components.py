@@ -44,7 +44,7 @@ def _explaining_alpha(cls: type[_Estimator]) -> type[_Estimator]:
         _refuse_penalty(parameters)
         initialise(self, *arguments, **parameters)
 
-    cls.__init__ = checked  # type: ignore[method-assign]
+    cls.__init__ = checked  # type: ignore[assignment]
     return cls
 
 

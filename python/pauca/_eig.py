@@ -143,7 +143,7 @@ def as_count(value: Any, name: str = "n_nonzero", expected: str = "a positive in
 
 def as_sweep(counts: Any) -> NDArray[np.int64]:
     expected = "a positive integer, or a non-empty sequence of them"
-    listed = list(counts) if isinstance(counts, Iterable) and np.ndim(counts) else []
+    listed = list(counts) if np.ndim(counts) else []
     if not listed:
         raise refusal("n_nonzero", expected, counts)
     return np.array([as_count(count, expected=expected) for count in listed], np.int64)

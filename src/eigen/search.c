@@ -99,7 +99,7 @@ int64_t pc_rank(const double *scores, int64_t first, int64_t end, bool magnitude
 {
     if (wanted <= 0)
         return 0;
-    double peaks[PEAK_BUCKETS];
+    double peaks[PEAK_BUCKETS] = {0};
     double level = -INFINITY;
     if (wanted <= PEAK_BUCKETS / 2 && end - first > 2 * wanted + 32)
         level = pc_kernel()->peak_level(end - first, scores + first, magnitudes, wanted, peaks);

@@ -267,7 +267,9 @@ static bool solve(solver *s)
     pc_settle(pencil, s->answers);
     if (request->options.tight_bounds)
         return pc_bound_closely(pencil, search->positive, s->answers);
-    bool is_cheap = pencil->n <= CHEAPLY_BOUNDED || dense_cost(pencil) <= search->work / 4;
+    /* With a C, the dense eigenvalue is the only useful bound, and so worth more. */
+    double worth = pencil->has_c ? max_real(search->work, 3e6) : search->work / 4;
+    bool is_cheap = pencil->n <= CHEAPLY_BOUNDED || dense_cost(pencil) <= worth;
     return !is_cheap || pc_tighten(search, s->answers, 0);
 }
 

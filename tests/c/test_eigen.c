@@ -6,25 +6,9 @@
 #include <string.h>
 
 #include "cmocka_all.h"
+#include "failing_allocation.h"
 #include "kernel/kernel.h"
 #include "support.h"
-
-static atomic_long allocations_left = -1;
-
-/* NOLINTBEGIN: the linker chooses these names */
-void *__real_aligned_alloc(size_t alignment, size_t size);
-void *__real_realloc(void *old, size_t size);
-
-void *__wrap_aligned_alloc(size_t alignment, size_t size)
-{
-    return allocations_left-- == 0 ? NULL : __real_aligned_alloc(alignment, size);
-}
-
-void *__wrap_realloc(void *old, size_t size)
-{
-    return allocations_left-- == 0 ? NULL : __real_realloc(old, size);
-}
-/* NOLINTEND */
 
 typedef long double wide;
 enum { N = 8, METHOD_COUNT = 7 };
@@ -267,6 +251,8 @@ static void compare_threads(pauca_context *ctx, scenario s, const pauca_matrix X
     assert_int_equal(run(ctx, &s, X, &one), PAUCA_OK);
     pauca_context_set_threads(ctx, 8);
     assert_int_equal(run(ctx, &s, X, &many), PAUCA_OK);
+    if (!one || !many)
+        abort();
     size_t stored = (size_t)one->starts[one->count];
     assert_int_equal(many->starts[many->count], stored);
     assert_memory_equal(one->indices, many->indices, stored * sizeof *one->indices);

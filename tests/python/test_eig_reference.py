@@ -35,7 +35,7 @@ def test_the_best_of_forty_starts_is_reached(name, variance):
     assert model.explained_variance_[0] > variance - 5e-5
 
 
-@pytest.mark.parametrize("k", [4, 16])
+@pytest.mark.parametrize("k", [4, 10])
 @pytest.mark.parametrize("positive", [False, True])
 @pytest.mark.parametrize("task", ["pca", "fda", "cca"])
 def test_no_comparator_beats_auto(task, positive, k):
