@@ -11,9 +11,9 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import column_or_1d
 
 from . import _native
-from ._arrays import Floats, MatrixLike, as_matrix, check_finite, matrix_buffers
+from ._arrays import Floats, MatrixLike, as_matrix, check_finite, feature_names, matrix_buffers
 from ._feedback import progress, review_batch
-from ._model import as_new_samples, feature_names, set_features
+from ._model import as_new_samples, set_features
 from ._operator import Operator
 from ._options import as_flag, as_limit, as_non_negative, as_positive, pack_hardware
 

@@ -12,9 +12,17 @@ from sklearn.base import MultiOutputMixin
 from sklearn.utils import check_random_state
 
 from . import _native
-from ._arrays import Floats, MatrixLike, as_matrix, as_path_response, as_signals, in_rows
+from ._arrays import (
+    Floats,
+    MatrixLike,
+    as_matrix,
+    as_path_response,
+    as_signals,
+    feature_names,
+    in_rows,
+)
 from ._feedback import print_knots, progress
-from ._model import LinearModel, feature_names, one_or_all
+from ._model import LinearModel, one_or_all
 from ._options import (
     as_atom_count,
     as_choice,

@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike
 from sklearn.base import MultiOutputMixin
 
 from . import _native
-from ._arrays import Floats, MatrixLike, as_matrix, as_signals, in_rows
-from ._model import LinearModel, feature_names, one_or_all
+from ._arrays import Floats, MatrixLike, as_matrix, as_signals, feature_names, in_rows
+from ._model import LinearModel, one_or_all
 from ._options import as_atom_count, as_flag, as_limit, as_non_negative, as_threads
 from ._pursuit import Codes, Pursuit, encode, follow
 
