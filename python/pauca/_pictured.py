@@ -12,8 +12,16 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from . import _native
-from ._arrays import Floats, MatrixLike, as_floats, as_matrix, as_path_response, matrix_buffers
-from ._model import PenalisedModel, as_new_samples, feature_names
+from ._arrays import (
+    Floats,
+    MatrixLike,
+    as_floats,
+    as_matrix,
+    as_path_response,
+    feature_names,
+    matrix_buffers,
+)
+from ._model import PenalisedModel, as_new_samples
 from ._operator import Operator
 from ._options import is_integer, pack_grid, refusal
 from ._path import _expand

@@ -6,24 +6,8 @@
 #include <string.h>
 
 #include "cmocka_all.h"
+#include "failing_allocation.h"
 #include "convolution_support.h"
-
-static atomic_long allocations_left = -1;
-
-/* NOLINTBEGIN: the linker chooses these names */
-void *__real_aligned_alloc(size_t alignment, size_t size);
-void *__real_realloc(void *old, size_t size);
-
-void *__wrap_aligned_alloc(size_t alignment, size_t size)
-{
-    return allocations_left-- == 0 ? NULL : __real_aligned_alloc(alignment, size);
-}
-
-void *__wrap_realloc(void *old, size_t size)
-{
-    return allocations_left-- == 0 ? NULL : __real_realloc(old, size);
-}
-/* NOLINTEND */
 
 enum { LASSO_SCENARIOS = 9, PURSUIT_END = 18, SCENARIOS = 48 };
 
