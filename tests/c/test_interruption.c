@@ -6,8 +6,8 @@
 #include <string.h>
 
 #include "cmocka_all.h"
-#include "failing_allocation.h"
 #include "convolution_support.h"
+#include "failing_allocation.h"
 
 enum { LASSO_SCENARIOS = 9, PURSUIT_END = 18, SCENARIOS = 48 };
 
