@@ -11,7 +11,11 @@ enum {
     SPARSE_LINES_PER_VALUE = 8,
     MOST_GUESSED_LABELS = 1000, /* in a column that is not declared to be categorical */
     LONGEST_LABEL = 32767,      /* bytes */
-    DEFLATE_RATIO = 1032        /* the most that zlib's method can expand by */
+    /* Past so many bytes, a gzip file may expand only by this ratio, which real data stay far
+       below. */
+    FREE_GZIP_BYTES = 500 * 1000 * 1000,
+    MOST_GZIP_RATIO = 500,
+    DEFLATE_RATIO = 1032 /* the most that zlib's method can expand by */
 };
 
 /* The bytes of the machine's memory, or of a lower limit on this process or its container. */

@@ -91,6 +91,11 @@ static exit_status inflate_members(const source *input, z_stream *stream, growin
         source_release(input, (span){rest.begin, (const char *)stream->next_in});
         rest.begin = (const char *)stream->next_in;
         buffer->length = (size_t)((char *)stream->next_out - buffer->bytes);
+        if (buffer->length > FREE_GZIP_BYTES &&
+            buffer->length / MOST_GZIP_RATIO > (size_t)(rest.begin - input->bytes.begin))
+            return data_error(
+                "%s expands past the limit of %d times its size; if it is sound, unpack it first",
+                input->name, MOST_GZIP_RATIO);
         if (outcome == Z_STREAM_END) { /* another member may follow, or padding */
             while (rest.begin < rest.end && !*rest.begin)
                 rest.begin++;

@@ -55,6 +55,9 @@ static exit_status open_text(table *data)
         layout_detect(&data->layout, &data->input, &options, separator) ||
         make_columns(data, data->layout.columns))
         return STATUS_BAD_DATA;
+    /* Skipping an empty cell that is a whole row would shift all the rest. */
+    if (data->width == 1 && options.gaps == GAPS_SKIPPED)
+        data->options.gaps = GAPS_COUNTED;
     if (!options.array)
         guess_row_names(data);
     return picked ? pick_column(data, span_of(picked)) : STATUS_OK;

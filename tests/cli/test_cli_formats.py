@@ -204,11 +204,16 @@ BAD_FILES = {
         mat(X=X).replace(struct.pack("<ii", 6, 4), struct.pack("<ii", 6, 5)),
         "does not hold the data that it claims",
     ),
+    "sparse mat claims too much": (
+        mat(X=sp.csc_array(X)).replace(struct.pack("<ii", 5, 20), struct.pack("<ii", 5, 2**30)),
+        "does not hold the data that it claims",
+    ),
     "structure": (mat(s={"a": 1}), "a structure"),
     "png claims too much": (png(np.zeros((2, 2), np.uint8), (90000, 90000)), "claims more pixels"),
     "png cut short": (png(np.zeros((2, 2), np.uint8))[:-14], "cut short"),
     "gzip fails its checksum": (flipped(gzip.compress(b"1,2\n3,4\n"), -6), "damaged gzip"),
     "gzip of zeros": (gzip.compress(bytes(10**6)) * 1000, "zero bytes"),
+    "gzip bomb": (gzip.compress(b"0\n" * 10**6) * 5000, "limit of 500 times"),
     "unknown": (b"\x89HDF\r\n\x1a\n" + bytes(20), "nor a .npy"),
 }
 
@@ -253,6 +258,12 @@ def test_convert_with_text_and_missing_values(folder):
     assert 'as 1 to 2: "pear", "NA"' in folder.run("convert a.csv b.npy").stderr
     assert_array_equal(folder.read("a.csv", "--missing", "drop"), [[1.5, 1], [3, 1]])
     assert_array_equal(folder.read("a.csv", "--indicators")[:, 1], [1, 0, 1, np.nan])
+
+
+def test_gaps_in_one_column_are_not_skipped(folder):
+    folder.write(a_csv='x\n1\n""\n3\n', b_csv="x\n1\n\n3\n")
+    assert_array_equal(folder.read("a.csv"), [[1], [np.nan], [3]])
+    assert_refused(folder.run("convert b.csv -"), 1, "line 3", "empty row")
 
 
 def test_convert_refuses(folder):

@@ -29,7 +29,7 @@ static exit_status list_variables(const source *input, variable_list *variables)
             variables_add(variables, span_of(found->name),
                           holds_numbers(found) && found->rank >= 2 && found->dims[0] > 1 &&
                               found->dims[1] > 1);
-    mat.close(mat.file);
+    matlab_close(&mat);
     if (variables->count > 0)
         return STATUS_OK;
     return matlab_check(input->name, true) ? STATUS_BAD_DATA
@@ -128,7 +128,7 @@ static exit_status read_variable(const array_request *request, array *values)
     exit_status status =
         found ? read_found(&mat, found, request, values) : matlab_check(request->name, false);
     mat.free_variable(found);
-    mat.close(mat.file);
+    matlab_close(&mat);
     return status;
 }
 

@@ -1,6 +1,7 @@
 #include "read/formats/matlab_library.h"
 
 #include <dlfcn.h>
+#include <signal.h>
 #include <unistd.h>
 
 #include "read/scratch.h"
@@ -19,6 +20,36 @@ exit_status matlab_check(const char *name, bool succeeded)
         return STATUS_OK;
     return data_error("%s is a MATLAB file that is damaged or cut short%s%s", name,
                       *first_error ? ": " : "", first_error);
+}
+
+static const int FAULTS[] = {SIGSEGV, SIGBUS, SIGFPE};
+enum { FAULT_COUNT = sizeof FAULTS / sizeof *FAULTS };
+static struct sigaction usual_actions[FAULT_COUNT];
+static char last_words[256];
+
+static void report_crash(int number)
+{
+    (void)number;
+    _exit(write(STDERR_FILENO, last_words, strlen(last_words)) < 0 ? EXIT_FAILURE
+                                                                   : STATUS_BAD_DATA);
+}
+
+/* HDF5 crashes on some damaged files, which must still be named. */
+static void expect_crashes(const char *name)
+{
+    snprintf(last_words, sizeof last_words,
+             "pauca: error: %s is a MATLAB file that is damaged: libmatio crashed on it\n",
+             text_excerpt(span_of(name)).text);
+    for (int k = 0; k < FAULT_COUNT; k++)
+        sigaction(FAULTS[k], &(struct sigaction){.sa_handler = report_crash}, &usual_actions[k]);
+}
+
+void matlab_close(matlab_file *mat)
+{
+    if (mat->file)
+        mat->close(mat->file);
+    for (int k = 0; k < FAULT_COUNT; k++)
+        sigaction(FAULTS[k], &usual_actions[k], NULL);
 }
 
 /* libmatio reads only files with names. */
@@ -46,9 +77,14 @@ exit_status matlab_open(matlab_file *mat, const source *input)
                          .free_variable = FIND(Mat_VarFree)};
     *first_error = '\0';
     FIND(Mat_LogInitFunc)("pauca", keep_error);
+    expect_crashes(input->name);
+    exit_status status = STATUS_OK;
     if (input->mapped && strcmp(input->file, "-") != 0)
         mat->file = FIND(Mat_Open)(input->file, MAT_ACC_RDONLY);
-    else if (open_copy(mat, FIND(Mat_Open), input))
-        return STATUS_BAD_DATA;
-    return mat->file ? STATUS_OK : matlab_check(input->name, false);
+    else
+        status = open_copy(mat, FIND(Mat_Open), input);
+    if (mat->file)
+        return STATUS_OK;
+    matlab_close(mat);
+    return status ? status : matlab_check(input->name, false);
 }

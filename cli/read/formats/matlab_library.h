@@ -15,8 +15,9 @@ typedef struct {
     __typeof__(Mat_VarFree) *free_variable;
 } matlab_file;
 
-/* If this succeeds, call close. */
+/* If this succeeds, call matlab_close. */
 exit_status matlab_open(matlab_file *mat, const source *input);
+void matlab_close(matlab_file *mat);
 
 /* libmatio goes on after some errors. This refuses the file if there was one since it opened. */
 exit_status matlab_check(const char *name, bool succeeded);

@@ -37,7 +37,16 @@ static bool take_element(span *rest, bool swapped, element *taken)
     return true;
 }
 
-/* A dense matrix has as many values as its shape says. Other classes pass. */
+/* As far as they are in view. */
+static bool holds_its_parts(element matrix, span parts, bool swapped)
+{
+    for (element part; take_element(&parts, swapped, &part);)
+        if (part.bytes + (size_t)(part.data.begin - matrix.data.begin) > matrix.bytes)
+            return false;
+    return true;
+}
+
+/* A dense matrix has as many values as its shape says. Classes that are never read pass. */
 static bool is_whole_matrix(element matrix, bool swapped)
 {
     static const int sizes[] = {
@@ -49,6 +58,8 @@ static bool is_whole_matrix(element matrix, bool swapped)
     if (!take_element(&rest, swapped, &flags) || span_length(flags.data) < 4)
         return matrix.bytes == 0;
     uint32_t class = word_at(flags.data.begin, swapped) & 0xFF;
+    if (class == MAT_C_SPARSE)
+        return holds_its_parts(matrix, rest, swapped);
     if (class < MAT_C_DOUBLE || class > MAT_C_UINT64)
         return true;
     if (!take_element(&rest, swapped, &shape) || !take_element(&rest, swapped, &name) ||
