@@ -1,7 +1,7 @@
 """How do the methods for sparse eigenvectors compare, in value and in time?
 
-The design follows Yuan, Shen and Zheng (2019). All the data take about ten minutes; name some, such as
-randn-100, for a quicker run.
+The design follows Yuan, Shen and Zheng (2019). All the data take about ten minutes; name some,
+such as randn-100, for a quicker run.
 """
 
 import argparse

@@ -89,5 +89,5 @@ def project(X: MatrixLike, mean: Floats, weights: Floats) -> Floats:
     used = np.flatnonzero(weights.any(axis=1))
     columns, mean, weights = X[:, used], mean[used], weights[used]
     if issparse(columns):
-        return np.asarray(columns @ weights) - mean @ weights
+        return np.asarray(columns @ weights - mean @ weights)
     return np.asarray((columns - mean) @ weights)
