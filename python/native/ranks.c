@@ -12,7 +12,7 @@ typedef struct {
 
 static interlude begin_exchange(void)
 {
-    interlude saved = {PyGILState_Ensure()};
+    interlude saved = {.state = PyGILState_Ensure()};
     PyErr_Fetch(&saved.type, &saved.value, &saved.traceback);
     return saved;
 }

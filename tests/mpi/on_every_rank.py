@@ -1,5 +1,6 @@
 """Checks of pauca.Sharded, for mpirun. Each rank also holds the whole X, to compare with."""
 
+import json
 import os
 import pickle
 import signal
@@ -22,13 +23,14 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import GroupKFold, KFold, PredefinedSplit, TimeSeriesSplit
 
 sys.path.append(str(Path(__file__).parents[1] / "python"))
-from certificate import assert_path_solved, assert_solved
+from certificate import assert_path_solved, assert_solved, problem_of
 
 if MPI.COMM_WORLD.size == 3 and MPI.COMM_WORLD.rank == 1:  # as on an older machine
     os.environ["PAUCA_KERNELS"] = "portable"
 
 import pauca
 
+TESTS = Path(__file__).parents[1]
 COMM = MPI.COMM_WORLD
 RANK, COUNT = COMM.rank, COMM.size
 LAST = COUNT - 1
@@ -106,6 +108,27 @@ def check_estimators_give_the_one_process_model():
         assert_allclose(model.predict(sharded), model.predict(X)[rows])
         score = model.score(sharded, y[rows], weights[rows])
         assert_allclose(score, model.score(X, y, weights))
+
+
+def check_the_hard_cases():
+    """The jobs of two, three and four ranks each take a third of them."""
+    for path in sorted((TESTS / "cases").glob("*.json"))[COUNT % 3 :: 3]:
+        case = json.loads(path.read_text())
+        if case["task"] != "lasso" or "error" in case["expect"]:
+            continue
+        params = case["params"]
+        X = np.array(case["X"], dtype=object).astype(params.pop("dtype", "float64"))
+        y = np.array(case["y"], float)
+        weights = np.array(params.pop("sample_weight", np.ones(len(y))), float)
+        whole = pauca.ElasticNet(**params).fit(X, y, weights)
+        problem = problem_of(whole, X, y, weights)
+        least = problem.objective(whole.alpha, whole.coef_, whole.intercept_)
+        for axis, form in product((ROWS, COLUMNS), (np.asarray, sparse.csr_array)):
+            own = own_range(X.shape[axis])
+            part, rows = (X[:, own], slice(None)) if axis else (X[own], own)
+            model = clone(whole).fit(pauca.Sharded(form(part), COMM, axis), y[rows], weights[rows])
+            objective = problem.objective(model.alpha, model.coef_, model.intercept_)
+            assert objective <= least * (1 + 1e-8) + problem.floor(model.coef_), path.name
 
 
 def check_several_responses_and_warm_starts():

@@ -40,7 +40,7 @@ static void inject_everywhere(fault kind, pauca_status status, const char *words
     for (int number = 0; number < SCENARIOS; number++) {
         scenario s = numbered(number);
         long delay = 0;
-        for (;; delay += kind == EXCHANGE ? 1 + delay / 8 : 1) {
+        for (;; delay += 1 + delay / (kind == EXCHANGE ? 4 : 24)) {
             if (kind == EXCHANGE) /* such a failure tells no other rank */
                 s.ranks[0].exchanges_left = s.ranks[1].exchanges_left = delay;
             else

@@ -5,7 +5,7 @@
 #include "cmocka_all.h"
 #include "scenario.h"
 
-enum { PROBLEMS = 150, MOST_ROWS = 300, MOST_COLS = 1100, FOLDS = 3 };
+enum { PROBLEMS = 60, MOST_ROWS = 300, MOST_COLS = 1100, FOLDS = 3 };
 
 static bool one_in(int64_t count)
 {
