@@ -566,7 +566,7 @@ PAUCA_API pauca_status pauca_convolutional_encode(pauca_context *ctx, const pauc
  * of the least |b - A x_c - e|^2 + 2 alpha |e|_1 over e, or just |b - A x_c| without occlusion. */
 typedef struct {
     size_t size;
-    double alpha;     /* 0.01; above 0 */
+    double alpha;     /* 0.01; above 0 and below 1 */
     bool occlusion;   /* true; false holds e at 0 */
     double tol;       /* 1e-6: stop at gap <= tol * objective */
     int64_t max_iter; /* 0, for no limit; counted for each sample */

@@ -69,10 +69,15 @@ class Recipes:
         """The number of rows, and how to get a column."""
         labels = _labels_of(X)
         if labels is not None:
-            by_name = self.named and any(isinstance(label, str) for label in labels)
+            # Integers are names too, such as genes or years, unless they only count the columns.
+            counting = labels == list(range(len(labels)))
+            names = set(map(str, labels))
+            by_name = self.named and (not counting or all(s.name in names for s in self.sources))
             find = _finder(labels) if by_name else self._placer(len(labels))
             if hasattr(X, "iloc"):  # whose labels may repeat
                 return len(X), lambda source: X.iloc[:, find(source)]
+            if any(np.isscalar(X[label]) for label in labels):
+                raise ValueError("X must hold a column under each name; put one value in a list")
             lengths = {len(X[label]) for label in labels}
             if len(lengths) != 1:
                 raise ValueError(f"X must have columns of one length, not {sorted(lengths)}")

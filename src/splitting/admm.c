@@ -10,7 +10,7 @@
 #include "splitting/split.h"
 
 static const double RELAXATION = 1.7;
-enum { MOST_RHO_CHANGES = 20, MOST_FACTOR = 20000 };
+enum { MOST_FACTOR = 20000 };
 
 static bool choose_metric(const pc_split *s, pc_metric_kind *kind)
 {
@@ -77,7 +77,8 @@ void pc_admm_start(pc_split *s, bool warm)
     else if (!s->fixed_rho) /* or it could double all along a path */
         s->rho = min_real(s->rho, 32 * starting_rho(s));
     s->last_rho = s->rho;
-    s->rho_changes = s->rho_changed_at = s->kappa_changed_at = 0;
+    s->balanced_at = s->kappa_changed_at = 0;
+    s->imbalance = 0;
     pc_split_map(s, s->rows,
                  (pc_map){MAP_COMBINE, .out = s->y, .in = {s->b, s->u}, .s = {warm, -warm}});
     if (s->z)
@@ -177,26 +178,28 @@ static void primal_step(pc_split *s)
 }
 
 /* Keeps the steps of x and of rho z within sight of each other. The metric's slack counts as a step
- * of z, as it is one in the lifted problem; without it rho runs away once the signs are settled. A
- * penalty that never stopped changing could freeze the iterates short of the optimum. */
+ * of z, as it is one in the lifted problem; without it rho runs away once the signs are settled.
+ * Their ratio swings widely, so it is averaged, over spans that grow: a penalty that kept
+ * changing at one pace could freeze the iterates short of the optimum. */
 static void balance(pc_split *s)
 {
     pc_fetch_sums(s, 1);
-    double moved = sqrt(pc_fetched_total(s, 0, SUM_SQUARES));
-    double missed = sqrt(s->rho * (s->rho * pc_fetched_total(s, 0, SUM_DUAL) + s->slack));
-    double factor = moved > 4 * missed ? 2 : (missed > 5 * moved ? 0.5 : 1);
-    if (factor != 1) {
-        s->rho *= factor;
-        s->rho_changes++;
-        s->rho_changed_at = s->iteration;
-    }
+    double moved = pc_fetched_total(s, 0, SUM_SQUARES);
+    double missed = s->rho * (s->rho * pc_fetched_total(s, 0, SUM_DUAL) + s->slack);
+    s->imbalance += min_real(max_real(0.5 * log2((moved + 1e-300) / (missed + 1e-300)), -4), 4);
+    int64_t span = s->iteration - s->balanced_at;
+    if (span < max_int(s->metric.iterations_per_change, s->iteration / 5))
+        return;
+    double octaves = s->imbalance / (double)divide_up(span, CHECK_EVERY);
+    s->rho *= octaves > 1.5 && s->rho < 1e9 ? 2 : (octaves < -1 ? 0.5 : 1);
+    s->imbalance = 0;
+    s->balanced_at = s->iteration;
 }
 
 void pc_admm_step(pc_split *s)
 {
     (s->metric.kind == METRIC_COLUMNS ? primal_step : dual_step)(s);
     s->last_rho = s->rho;
-    if (s->checking && !s->fixed_rho && s->rho_changes < MOST_RHO_CHANGES &&
-        s->iteration - s->rho_changed_at >= s->metric.iterations_per_change)
+    if (s->checking && !s->fixed_rho)
         balance(s);
 }

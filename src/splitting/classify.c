@@ -265,6 +265,9 @@ static bool check_problem(const classify_call *call)
                            "labels has %" PRId64 " at index %" PRId64 ", outside 0 to %" PRId64,
                            call->labels[j], j, call->classes - 1);
     return pc_check_positive(ctx, "alpha", call->options.alpha) &&
+           (call->options.alpha < 1 ||
+            pc_fail(ctx, PAUCA_INVALID_OPTION,
+                    "alpha must be below 1, since from there up every code is 0")) &&
            pc_check_stopping(ctx, call->options.tol, call->options.max_iter) &&
            pc_read_sized(ctx, "report", call->results.reports, &unused, sizeof unused);
 }

@@ -52,7 +52,8 @@ typedef struct {
     /* ADMM */
     pc_metric metric;
     double rho, last_rho;
-    int64_t rho_changes, rho_changed_at, kappa_changed_at;
+    int64_t balanced_at, kappa_changed_at;
+    double imbalance; /* summed since then, in octaves */
     bool fixed_rho;
     double relaxation;
     double slack; /* rho dy'(M - AA')dy, at the last test of kappa */

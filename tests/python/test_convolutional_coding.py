@@ -174,3 +174,12 @@ def test_a_dense_code_is_left_to_admm():
     assert seen[-1] == result.n_iter
     with pytest.warns(ConvergenceWarning):
         convolutional_encode(image, blur, 1, solver="cd", max_iter=2 * result.n_iter)
+
+
+@pytest.mark.parametrize("alpha", [0.5, 5])
+def test_admm_converges_where_its_steps_swing(alpha):
+    rng = np.random.default_rng(0)
+    image, filters = 255 * rng.random((12, 16)), rng.standard_normal((4, 3, 3))
+    assert_coded(
+        convolutional_encode(image, filters, alpha, solver="dl-admm"), image, filters, alpha
+    )
