@@ -94,7 +94,7 @@ CONVOLUTION = {
     "conv-512x32": photograph("monarch", 512, "8x8x32"),
     "conv-512x64": photograph("kodim23", 512, "8x8x64"),
     "conv-12x12": photograph("tulips", 256, "12x12x36"),
-    "conv-small-penalty": photograph("sail", 256, "8x8x32", penalty=0.005),
+    "conv-small-penalty": photograph("sail", 128, "8x8x32", penalty=0.005),
     "conv-mask": photograph("monarch", 256, "8x8x32", penalty=0.02, missing=0.5),
     "conv-1d": Workload(
         ("100000 samples of pulses, with noise 0.02", "16 windowed sinusoids of 64", "0.1"),

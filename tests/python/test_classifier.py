@@ -38,7 +38,7 @@ def test_every_shape_storage_and_type(data, classes, each, features, tests):
     seed = data.draw(st.integers(0, 2**16))
     X, y, samples, _ = subspaces(classes, each, features, tests, corrupted=0.1, seed=seed)
     X, samples = as_dtype(X, one_of(*DTYPES)), as_dtype(samples, one_of(*DTYPES))
-    model = Classifier(one_of(0.01, 0.1, 2), one_of(True, False), tol=one_of(1e-4, 1e-6))
+    model = Classifier(one_of(0.01, 0.1, 0.999), one_of(True, False), tol=one_of(1e-4, 1e-6))
     model.fit(STORAGES[one_of(*STORAGES)](X), y)
     assert_represented(model.encode(STORAGES[one_of(*STORAGES)](samples)), model, X, y, samples)
 
