@@ -84,7 +84,7 @@ static exit_status drop_together(loading *first, loading *second)
                           plural(rows), b->input.name, b->values.X.rows);
     for (int64_t row = 0; first->dropped && second->dropped && row < rows; row++)
         first->dropped[row] = second->dropped[row] |= first->dropped[row];
-    return STATUS_OK;
+    return check_row_order(a, b);
 }
 
 exit_status dataset_load_pair(dataset *first, const dataset_request *first_request, dataset *second,

@@ -60,11 +60,23 @@ int64_t labels_find(const coded_labels *labels, span name)
     return entry ? entry->value : -1;
 }
 
+int64_t labels_match(const coded_labels *labels, span name)
+{
+    int64_t code = labels_find(labels, name), alike = 0;
+    if (code >= 0)
+        return code;
+    for (int64_t k = 0; k < labels->count; k++)
+        if (text_compare_caseless(labels->names[k], name) == 0 && alike++ == 0)
+            code = k;
+    return alike == 1 ? code : -1;
+}
+
 int64_t labels_add(coded_labels *labels, span name)
 {
     int64_t code = labels_find(labels, name);
     if (code >= 0)
         return code;
+    labels->index.codes_keep_case = true;
     code = labels->count++;
     if ((code & (code - 1)) == 0) /* full at each power of two */
         labels->names = reallocate(labels->names, (size_t)(2 * code + 1) * sizeof name);
@@ -82,7 +94,8 @@ static int compare_labels(const void *first, const void *second)
         return x.kind == CELL_NUMBER ? -1 : 1;
     if (x.kind == CELL_NUMBER && x.value != y.value)
         return x.value < y.value ? -1 : 1;
-    return text_compare_caseless(a, b);
+    int order = text_compare_caseless(a, b);
+    return order ? order : strcmp(a.begin, b.begin);
 }
 
 static double *code_at(code_column column, int64_t k)

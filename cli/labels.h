@@ -1,4 +1,5 @@
-/* Labels and their numbers. Letter case does not tell labels apart, and 7, +7 and 7.0 are one. */
+/* Labels and their numbers. 7, +7 and 7.0 are one. Letter case tells apart only those of at most
+ * two letters, such as the genotypes AA, Aa and aa. */
 #ifndef PAUCA_CLI_LABELS_H
 #define PAUCA_CLI_LABELS_H
 
@@ -24,7 +25,10 @@ typedef struct {
 /* The number of a label, or -1. */
 int64_t labels_find(const coded_labels *labels, span name);
 
-/* Likewise, but a new label is copied and gets the next number. */
+/* For new data: failing that, of the only one that differs in letter case. */
+int64_t labels_match(const coded_labels *labels, span name);
+
+/* As labels_find, but a new label is copied and gets the next number. */
 int64_t labels_add(coded_labels *labels, span name);
 
 /* The label that a finite number is. */

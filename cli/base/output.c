@@ -50,6 +50,22 @@ static bool is_input(const struct stat *file, const char *input)
 exit_status output_check(const char *option, const char *path, const char *const *inputs,
                          int input_count)
 {
+    static const char *const others[] = {".npy", ".npz",  ".mtx", ".mat",  ".h5",  ".png",
+                                         ".jpg", ".jpeg", ".tif", ".tiff", ".wav", ".pdf",
+                                         ".xls", ".xlsx", ".gz",  ".zip"};
+    exit_status status = output_check_any(option, path, inputs, input_count);
+    const char *ending = path && !status ? strrchr(path, '.') : NULL;
+    for (size_t k = 0; ending && k < sizeof others / sizeof *others; k++)
+        if (text_compare_caseless(span_of(ending), span_of(others[k])) == 0)
+            return usage_error(
+                "%s: %s has the ending of another format than is written there; see --help", option,
+                path);
+    return status;
+}
+
+exit_status output_check_any(const char *option, const char *path, const char *const *inputs,
+                             int input_count)
+{
     if (!path || is_standard_stream(path))
         return STATUS_OK;
     struct stat file;

@@ -16,6 +16,10 @@ static inline bool is_standard_stream(const char *path)
 exit_status output_check(const char *option, const char *path, const char *const *inputs,
                          int input_count);
 
+/* The same, but it allows the endings of formats that are not text, such as .npy. */
+exit_status output_check_any(const char *option, const char *path, const char *const *inputs,
+                             int input_count);
+
 /* Whether writing one would replace the other. */
 bool outputs_collide(const char *first, const char *second);
 

@@ -2,14 +2,30 @@
 
 #include "base/memory.h"
 
+/* It is ASCII, with at most two letters. */
+static bool is_code(span key)
+{
+    int letters = 0;
+    for (; key.begin < key.end && letters <= 2; key.begin++) {
+        int folded = (unsigned char)*key.begin | 32;
+        letters += folded >= 0x80 ? 3 : folded >= 'a' && folded <= 'z';
+    }
+    return letters <= 2;
+}
+
+static bool is_same_key(const text_index *index, span a, span b)
+{
+    return same_bytes(a, b) ||
+           (!(index->codes_keep_case && is_code(a)) && text_compare_caseless(a, b) == 0);
+}
+
 /* The slot that holds key, or the free one where it belongs. */
 static text_entry *probe(const text_index *index, span key, uint64_t hash)
 {
     uint64_t mask = (uint64_t)index->capacity - 1;
     for (uint64_t slot = hash ^ (hash >> 32);; slot++) {
         text_entry *entry = &index->slots[slot & mask];
-        if (!entry->key.begin || (entry->hash == hash && (same_bytes(entry->key, key) ||
-                                                          !text_compare_caseless(entry->key, key))))
+        if (!entry->key.begin || (entry->hash == hash && is_same_key(index, entry->key, key)))
             return entry;
     }
 }

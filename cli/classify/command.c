@@ -28,7 +28,7 @@ static void compare_with_labels(classify_result *result)
     const coded_labels *labels = &result->test.labels;
     result->actual = allocate(result->test.X.rows, sizeof *result->actual);
     for (int64_t t = 0; t < result->test.X.rows; t++) {
-        result->actual[t] = labels_find(&result->training.labels, labels->names[labels->codes[t]]);
+        result->actual[t] = labels_match(&result->training.labels, labels->names[labels->codes[t]]);
         result->correct += result->actual[t] == result->found.predicted[t];
     }
 }

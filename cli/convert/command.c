@@ -41,7 +41,7 @@ static exit_status check_output(convert_settings *settings)
         return usage_error("--order applies only to .npy");
     if (settings->format == WRITE_NPY && is_standard_stream(output) && isatty(STDOUT_FILENO))
         return usage_error(".npy is not text, so it cannot be written to a terminal");
-    return output_check("OUTPUT", output, &settings->common.data.path, 1);
+    return output_check_any("OUTPUT", output, &settings->common.data.path, 1);
 }
 
 static exit_status parse(convert_settings *settings, int argc, char **argv)

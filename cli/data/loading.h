@@ -52,6 +52,9 @@ exit_status read_with_sides(loading *job);
 /* Hands the sides to the dataset, without the rows that are dropped. */
 exit_status describe_sides(loading *job);
 
+/* row_order.c: refuses two tables, both read, that name the same samples in different orders. */
+exit_status check_row_order(const table *a, const table *b);
+
 /* missing.c: marks the rows that the policy drops, and then lists the others. */
 void find_missing(loading *job);
 exit_status keep_rows(loading *job);

@@ -40,8 +40,9 @@ static exit_status find_vector(const table *other, const side_vector *side, int6
                        other->names[other->width - 1].begin);
 }
 
-/* In one column of words, only the count of rows shows that the first is a name. */
-static bool starts_with_name(const table *other, int64_t column, int64_t rows)
+/* In one column of words, only the count of rows shows that the first is a name. The same goes for
+ * the name 0, which pandas gives, if the file of X has it too. */
+static bool starts_with_name(const table *other, int64_t column, const table *file)
 {
     span body = other->layout.body, record;
     int64_t count = 0, repeats = 0;
@@ -53,7 +54,10 @@ static bool starts_with_name(const table *other, int64_t column, int64_t rows)
         count += record_is_row(record, '\t', false);
         repeats += text_compare_caseless(record, first) == 0;
     }
-    return count == rows + 1 && repeats == 1 && cell_read(first).kind == CELL_TEXT;
+    bool by_pandas =
+        same_bytes(first, span_of("0")) && table_has_header(file) && table_find(file, first) >= 0;
+    return count == file->values.X.rows + 1 &&
+           (by_pandas || (repeats == 1 && cell_read(first).kind == CELL_TEXT));
 }
 
 static exit_status read_vector(table *other, side_vector *side, const table *file)
@@ -62,7 +66,7 @@ static exit_status read_vector(table *other, side_vector *side, const table *fil
     exit_status status = find_vector(other, side, &column);
     if (status)
         return status;
-    if (starts_with_name(other, column, rows))
+    if (starts_with_name(other, column, file))
         take_record(&other->layout.body, '\t');
     other->roles[column] = (unsigned char)side->role;
     if (table_read(other))
@@ -72,10 +76,14 @@ static exit_status read_vector(table *other, side_vector *side, const table *fil
         return data_error("%s: %s has %" PRId64 " value%s, but %s has %" PRId64 " row%s%s",
                           side->option, other->input.name, length, plural(length), file->input.name,
                           rows, plural(rows),
-                          length != file->width     ? ""
+                          length == rows + 1 && !other->format && !table_has_header(other)
+                              ? "; if its first line is a name, make that a word"
+                          : length != file->width   ? ""
                           : file->options.transpose ? "; it may need no --transpose"
                                                     : "; if its columns are the samples, give "
                                                       "--transpose");
+    if (check_row_order(file, other))
+        return STATUS_BAD_DATA;
     take_column(side, other, column,
                 table_has_header(other)
                     ? other->names[column]

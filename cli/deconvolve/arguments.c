@@ -1,4 +1,5 @@
 #include "base/output.h"
+#include "convert/write.h"
 #include "deconvolve/deconvolve.h"
 
 static const char HELP[] =
@@ -48,7 +49,7 @@ static exit_status check_dimensions(const deconvolve_settings *settings)
         return usage_error("--shape %s and --filter-shape %s must have as many dimensions",
                            shape_format(settings->signal_shape).text,
                            shape_format(settings->filter_shape).text);
-    if (settings->origin.dims > 1 && settings->origin.dims != filter_dims)
+    if (settings->origin.dims > 1 && filter_dims > 0 && settings->origin.dims != filter_dims)
         return usage_error("--origin must have one index, or one for each axis of --filter-shape");
     return STATUS_OK;
 }
@@ -69,7 +70,10 @@ static exit_status check_files(const deconvolve_settings *settings)
     if (codes && sum && outputs_collide(codes, sum))
         return usage_error("--output and --reconstruction both name %s", sum);
     exit_status status = output_check("--output", codes, inputs, INPUTS);
-    return status ? status : output_check("--reconstruction", sum, inputs, INPUTS);
+    bool is_known = sum && format_of_path(sum) != WRITE_UNKNOWN;
+    return status ? status
+                  : (is_known ? output_check_any : output_check)("--reconstruction", sum, inputs,
+                                                                 INPUTS);
 }
 
 static void set_reading(deconvolve_settings *settings, bool missing, header_mode filter_header)

@@ -56,6 +56,15 @@ static bool is_image(const dataset *data)
     return data->file.format == &PNG_FORMAT;
 }
 
+/* Beside an image, a matrix is one filter, unless its rows could be flattened square ones. */
+static bool is_one_kernel(const dataset *signals, const dataset *filters)
+{
+    int64_t columns = filters->X.cols, side = llround(sqrt((double)columns));
+    return !is_vector(filters) &&
+           (is_image(filters) ||
+            (is_image(signals) && (filters->X.rows == columns || side * side != columns)));
+}
+
 /* The last axes of an array that has more than two. */
 static shape last_axes(const dataset *data, int dims)
 {
@@ -72,7 +81,7 @@ static void take_known_shapes(const dataset *signals, const dataset *filters, sh
     int filter_axes = filters->file.values.dims, signal_axes = signals->file.values.dims;
     if (filter->dims == 0 && signal->dims == 0 && filter_axes > 2)
         *filter = last_axes(filters, filter_axes - 1);
-    else if (filter->dims == 0 && signal->dims == 0 && is_image(filters) && !is_vector(filters))
+    else if (filter->dims == 0 && signal->dims == 0 && is_one_kernel(signals, filters))
         *filter = (shape){2, {filters->X.rows, filters->X.cols}};
     if (signal->dims == 0 && filter->dims > 0 && signal_axes > 2)
         *signal = last_axes(signals, filter->dims);
@@ -105,6 +114,10 @@ static exit_status describe_bank(deconvolve_inputs *inputs, const deconvolve_set
 {
     const array_stack *signals = &inputs->signals, *filters = &inputs->filters;
     pauca_convolution *A = &inputs->A;
+    if (settings->origin.dims > 1 && settings->origin.dims != filters->form.dims)
+        return usage_error(
+            "--origin must have one index, or one for each axis of the filters, of size %s",
+            shape_format(filters->form).text);
     pauca_convolution_init(A);
     A->dims = signals->form.dims;
     A->filter_count = filters->count;

@@ -32,7 +32,7 @@ static exit_status code_cells(table *data, int64_t column, code_column cells)
             continue;
         number_label digits = label_of_number(*cell);
         span label = texts->count > 0 ? texts->names[(int64_t)*cell] : span_of(digits.text);
-        *cell = (double)(closed ? labels_find(labels, label) : labels_add(labels, label));
+        *cell = (double)(closed ? labels_match(labels, label) : labels_add(labels, label));
         if (*cell < 0) {
             table_place place = table_locate_row(data, row, column);
             return table_refuse_label(data, &place, column, label);

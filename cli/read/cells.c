@@ -95,7 +95,8 @@ bool cell_has_grouped_digits(span text)
     static const char *const separators[] = {",", ".", " ", "'", u8"\u00A0", u8"\u202F"};
     skip_sign(&text);
     size_t lead = skip_digits(&text);
-    if (lead < 1 || lead > 3 || !is_digit(text.end[-1]))
+    if (lead < 1 || lead > 3 || !is_digit(text.end[-1]) ||
+        memchr(text.begin, 'D', span_length(text)))
         return false;
     for (size_t k = 0; k < sizeof separators / sizeof *separators; k++)
         if (skip_prefix(&text, separators[k]))
@@ -130,6 +131,18 @@ static bool skip_spaces(span *text)
     return text->begin > begin;
 }
 
+/* What follows the first digits of 1+2i or 1.5D+00. */
+static bool is_complex_or_fortran(span rest)
+{
+    bool signed_part = false;
+    const char *at = rest.begin;
+    for (; at < rest.end && *at && strchr("0123456789.eED+-", *at); at++)
+        signed_part |= (*at == '+' || *at == '-') && at + 1 < rest.end && is_digit(at[1]);
+    rest.end -= rest.end > at && rest.end[-1] == ')';
+    return signed_part && (at == rest.end ? memchr(rest.begin, 'D', span_length(rest)) != NULL
+                                          : at + 1 == rest.end && (*at == 'i' || *at == 'j'));
+}
+
 bool cell_is_dressed_number(span text)
 {
     /* Accounts put a loss in brackets, and spreadsheets a quote before a number kept as text. */
@@ -143,6 +156,8 @@ bool cell_is_dressed_number(span text)
         return true;
     if (skip_digits(&text) == 0)
         return false;
+    if (is_complex_or_fortran(text))
+        return true;
     bool has_fraction = false;
     while ((skip_prefix(&text, ".") || skip_prefix(&text, ",")) && skip_digits(&text) > 0)
         has_fraction = true;

@@ -187,6 +187,18 @@ def test_images(folder):
     assert_allclose(np.load(folder.path / "r.npy"), [exact, exact], atol=1e-9)
 
 
+def test_filters_for_an_image(folder):
+    image, filters = RNG.integers(0, 256, (16, 25), np.uint8), RNG.normal(size=(2, 3, 5))
+    folder.write(i_png=png(image), c_npy=npy(filters), f_npy=npy(np.asfortranarray(filters)))
+    command = "deconvolve i.png --alpha 50 --json --filters"
+    assert parsed(folder.run(f"{command} f.npy")) == parsed(folder.run(f"{command} c.npy"))
+    folder.write(one_npy=npy(filters[0]), bank_mat=mat(F=filters))
+    assert parsed(folder.run(f"{command} one.npy"))["filter_shape"] == [3, 5]
+    assert_refused(folder.run(f"{command} bank.mat"), 1, "3 dimensions", "permute")
+    for option in "-o codes.npy", "--reconstruction sum.jpg":
+        assert_refused(folder.run(f"{command} c.npy {option}"), 2, "another format")
+
+
 def within(megabytes, scratch):
     """Limits the memory that a process may write to, which a mapped file is not."""
     limit = megabytes << 20

@@ -67,7 +67,8 @@ def test_one_stray_cell_never_changes_the_kind_of_a_column(line):
 
 
 @pytest.mark.parametrize(
-    "form", ["{}%", "${}", "{} €", '"{},000.5"', "{}.5 kg", "({})", "\uff11{}"]
+    "form",
+    ["{}%", "${}", "{} €", '"{},000.5"', "{}.5 kg", "({})", "{}+1i", "{}.111D+00", "\uff11{}"],
 )
 @pytest.mark.parametrize("column", [1, 2])
 def test_numbers_in_other_forms_are_not_labels(form, column):
@@ -226,3 +227,55 @@ def test_the_first_value_of_a_signal_is_never_lost(tmp_path, start, phrase):
     signal = (start + as_grid(Y)).encode()
     done = run("deconvolve", "-", "--filters", tmp_path / "f.csv", "--alpha", 1, stdin=signal)
     assert_refused(done, 1, phrase)
+
+
+def named(names, table):
+    return "".join(f"{a},{b}\n" for a, b in zip(["id", *names], table.splitlines(), strict=True))
+
+
+def test_two_files_must_name_their_samples_in_one_order(tmp_path):
+    target = as_csv(["y"], Y[:, None])
+    folder = Folder(tmp_path).write(a=named(SAMPLE_NAMES, as_csv(NAMES, X)))
+    folder.write(b=named(SAMPLE_NAMES, target), c=named(SAMPLE_NAMES[::-1], target))
+    assert_optimal(parsed(folder.run("lasso a --target b --alpha 0.1 --json")), NAMES, X, Y)
+    for command in "lasso a --target c", "lasso a --target c:y", "cca a c -k 2":
+        assert_refused(folder.run(command), 1, "line 2", '"s23"', '"s0"', "sort both files")
+    folder.write(a=named(range(24), as_csv(NAMES, X))[2:], b=named(range(1, 25), target)[2:])
+    assert_optimal(parsed(folder.run("lasso a --target b --alpha 0.1 --json")), NAMES, X, Y)
+
+
+def test_a_target_as_pandas_saves_a_series(tmp_path):
+    series = as_csv(["0"], Y[:, None])
+    folder = Folder(tmp_path).write(a=as_csv("012", X), b=series, c=named(range(24), series)[2:])
+    for target in "bc":
+        result = parsed(folder.run(f"lasso a --header --target {target} --alpha 0.1 --json"))
+        assert_optimal(result, list("012"), X, Y)
+
+
+def test_rows_that_may_be_no_samples():
+    table = named([*SAMPLE_NAMES[1:], "Average"], TABLE)
+    assert_refused(lasso(table), 1, "line 25", '"Average"')
+    assert_refused(lasso(named(["# 2", "one", "one"] * 8, TABLE)), 1, "line 2", "comment or a row")
+    assert fit(TABLE + "# " + TABLE.splitlines()[1], *RIDGE) == fit(TABLE, *RIDGE)
+
+
+def test_genotypes_differ_by_case(tmp_path):
+    genotypes = np.array(["AA", "Aa", "aa"])[np.arange(24) % 3]
+    folder = Folder(tmp_path).write(a=as_csv(NAMES, X, g=genotypes, y=Y + 9 * (genotypes == "aa")))
+    assert_refused(folder.run("lasso a --target y"), 1, '"AA" and "Aa"', "--categorical")
+    result = parsed(folder.run("lasso a --target y --categorical g --alpha 0.1 --json -o m"))
+    names, design = [*NAMES, "g=AA", "g=Aa", "g=aa"], np.c_[X, np.tile(np.eye(3), (8, 1))]
+    assert_optimal(result, names, design, Y + 9 * (genotypes == "aa"))
+    expected = design @ [result["coef"].get(name, 0) for name in names] + result["intercept"]
+    np.testing.assert_allclose(parsed(folder.run("predict m a --json"))["prediction"], expected)
+
+
+def test_genes_in_rows_under_numbers(tmp_path):
+    genes = ["7157", "1956", "672"]
+    body = transposed(as_csv(genes, X))
+    folder = Folder(tmp_path).write(a=",".join(["", *SAMPLE_NAMES]) + "\n" + body, y=as_grid(Y))
+    command = "lasso a --target y --transpose --alpha 0.1 --json"
+    assert_optimal(parsed(folder.run(command)), genes, X, Y)
+    folder.write(a=",".join(["entrez", *SAMPLE_NAMES]) + "\n" + body)
+    assert_refused(folder.run("pca a -k 1 --transpose"), 1, "column 1", "--header or --no-header")
+    assert_optimal(parsed(folder.run(f"{command} --header")), genes, X, Y)

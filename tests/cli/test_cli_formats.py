@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import lzma
 import struct
 import zipfile
 
@@ -214,6 +215,7 @@ BAD_FILES = {
     "gzip fails its checksum": (flipped(gzip.compress(b"1,2\n3,4\n"), -6), "damaged gzip"),
     "gzip of zeros": (gzip.compress(bytes(10**6)) * 1000, "zero bytes"),
     "gzip bomb": (gzip.compress(b"0\n" * 10**6) * 5000, "limit of 500 times"),
+    "xz": (lzma.compress(b"1,2\n"), "xzcat"),
     "unknown": (b"\x89HDF\r\n\x1a\n" + bytes(20), "nor a .npy"),
 }
 

@@ -44,8 +44,8 @@ static exit_status report_text(const table *data, cell_position cell, record_sha
                           "holds units, notes or a second header",
                           place.text, text.text);
     if (cell_is_dressed_number(cell.text))
-        return data_error("%s: %s is not a number; save plain numbers, in the digits 0 to 9 and "
-                          "without units or symbols",
+        return data_error("%s: %s is not a number; save real numbers, in the digits 0 to 9, with e "
+                          "for an exponent and without units or symbols",
                           place.text, text.text);
     bool may_be_labels = data->roles[cell.column] == ROLE_MATRIX && !data->options.numbers_only;
     return data_error("%s: %s is not a number%s", place.text, text.text,
@@ -56,6 +56,12 @@ static exit_status report_text(const table *data, cell_position cell, record_sha
 
 static exit_status report_fault(const table *data, const row_findings *findings)
 {
+    if (findings->fault == FAULT_COMMENT)
+        return data_error("%s, %s: cannot tell whether %s is a comment or a row; remove it, or put "
+                          "its first cell in quotes",
+                          data->input.name,
+                          source_line(&data->input, findings->last_record.begin).text,
+                          text_excerpt(findings->last_record).text);
     /* The wrong number of fields explains a bad cell better than the cell does. */
     span record = findings->last_record;
     record_shape shape = shape_of(record, data->layout.separator);
@@ -130,7 +136,8 @@ static bool is_left_out(column_role role)
 /* A spreadsheet's row of totals reads like any other if its name is in an ignored column. */
 static exit_status check_last_row(const table *data, span record)
 {
-    static const char *const names[] = {"total", "totals", "grand total", "sum"};
+    static const char *const names[] = {"total", "totals",  "grand total", "sum",
+                                        "mean",  "average", "median"};
     field_cursor cursor = fields_of(record, data->layout.separator);
     for (int64_t column = 0; column < data->width && is_left_out(data->roles[column]); column++) {
         span name = take_field(&cursor).text;
@@ -176,10 +183,16 @@ static exit_status report_missing(const table *data, const row_findings *finding
     if (findings->missing > 1)
         snprintf(others, sizeof others, ", the first of %" PRId64 " in %s", findings->missing,
                  columns_with_missing_values(data).text);
-    return data_error("%s: missing value (%s)%s; fill %s in%s%s",
+    bool may_be_label = data->roles[cell.column] == ROLE_LEVELS && span_length(cell.text) > 0;
+    return data_error("%s: missing value (%s)%s; fill %s in%s%s%s%s",
                       table_locate(data, cell.text.begin, cell.column).text,
                       span_length(cell.text) ? text_excerpt(cell.text).text : "the cell is empty",
-                      others, *others ? "them" : "it", remedy ? ", or " : "", remedy ? remedy : "");
+                      others, *others ? "them" : "it", remedy ? ", or " : "", remedy ? remedy : "",
+                      may_be_label ? "; quotes would make it a label" : "",
+                      data->options.ignore_option && remedy &&
+                              findings->missing >= data->values.X.rows
+                          ? "; --ignore leaves out an empty column"
+                          : "");
 }
 
 exit_status findings_report(const table *data, const row_findings *findings)

@@ -1,5 +1,7 @@
 #include "read/delimited/header.h"
 
+#include "base/text_index.h"
+
 /* Signs that a record is the header, from the weakest up. They add up to a score. */
 enum { FITS_ROWS = 1, MOSTLY_WORDS = 2, HAS_KNOWN_NAME = 4 };
 
@@ -110,8 +112,8 @@ static bool fractions_follow(const sample *evidence, const sampled_record *recor
 }
 
 /* Its fields after any empty first one count up from 0 or 1, as default column names do. */
-static bool counts_up(const sample *evidence, const sampled_record *record, bool array,
-                      bool *after_empty)
+static bool counts_up(const sample *evidence, const sampled_record *record,
+                      const table_options *options, bool *after_empty)
 {
     field_cursor cursor = fields_of(record->content, evidence->separator);
     span text = take_field(&cursor).text;
@@ -127,8 +129,35 @@ static bool counts_up(const sample *evidence, const sampled_record *record, bool
     if (record->numbers >= 3)
         return first.value == 0 || first.value == 1;
     /* So few numbers prove little, unless they are written unlike those below. */
-    return array && first.value == 0 && first.mark == MARK_NONE &&
-           (*after_empty || fractions_follow(evidence, record));
+    return first.value == 0 && first.mark == MARK_NONE &&
+           (*after_empty ? options->array || options->vector
+                         : options->array && fractions_follow(evidence, record));
+}
+
+/* Every later record starts with a word, as it does under an empty corner. */
+static bool names_follow(const sample *evidence, const sampled_record *record)
+{
+    while (++record < evidence->records + evidence->count) {
+        field_cursor cursor = fields_of(record->content, evidence->separator);
+        if (!record->comment && cell_read(take_field(&cursor).text).kind != CELL_TEXT)
+            return false;
+    }
+    return true;
+}
+
+/* Its numbers are whole and all differ, as those that identify genes do. */
+static bool could_be_identifiers(const sample *evidence, const sampled_record *record)
+{
+    text_index seen = {0};
+    for (field_cursor cursor = fields_of(record->content, evidence->separator); cursor.more;) {
+        span text = take_field(&cursor).text;
+        cell_value cell = cell_read(text);
+        if (cell.kind == CELL_NUMBER && cell.mark == MARK_NONE && cell.value >= 0)
+            text_index_add(&seen, text, 0);
+    }
+    bool all = seen.count == record->numbers && seen.count >= 3;
+    text_index_destroy(&seen);
+    return all;
 }
 
 /* With no evident header, the first record below any titles is either names that are numbers, or
@@ -145,15 +174,24 @@ static exit_status judge_first_record(const sample *evidence, const source *inpu
         return STATUS_OK;
 
     bool after_empty;
-    bool counting = counts_up(evidence, record, options->array, &after_empty);
+    bool counting = counts_up(evidence, record, options, &after_empty);
     *is_header = counting && after_empty; /* as pandas writes a bare array with its index */
-    if (*is_header || !(counting || record->misplaced_words > 0))
+    *is_header |= after_empty && record->numbers == 0 && record->misplaced_words > 0;
+    *is_header |= after_empty && !options->array && names_follow(evidence, record);
+    bool identifying =
+        options->transpose && !options->array && could_be_identifiers(evidence, record) &&
+        (after_empty || names_follow(evidence, record) || fractions_follow(evidence, record));
+    *is_header |= after_empty && identifying;
+    if (*is_header || !(counting || identifying || record->misplaced_words > 0))
         return STATUS_OK;
-    return data_error(
-        "%s, %s: cannot tell whether %s holds column names or data, "
-        "since it %s; say which with %s",
-        input->name, source_line(input, record->whole.begin).text, text_excerpt(record->whole).text,
-        counting ? "counts the columns" : "mixes words with numbers", options->header.options);
+    return data_error("%s, %s: cannot tell whether %s holds column names or data, "
+                      "since it %s; say which with %s",
+                      input->name, source_line(input, record->whole.begin).text,
+                      text_excerpt(record->whole).text,
+                      counting      ? "counts the columns"
+                      : identifying ? "has whole numbers that all differ"
+                                    : "mixes words with numbers",
+                      options->header.options);
 }
 
 exit_status find_first_record(const sample *evidence, const source *input,

@@ -70,7 +70,7 @@ static exit_status code_cell(const table *data, label_column *coding, double *sl
     span label = cell.quoted ? field_unescape(cell, buffer) : cell.text;
     if (coding->filled++ == 0)
         coding->first = cell.text;
-    *slot = (double)labels_find(column->labels, label);
+    *slot = (double)(coding->closed ? labels_match : labels_find)(column->labels, label);
     if (*slot >= 0)
         return STATUS_OK;
     if (coding->closed) {
@@ -106,7 +106,8 @@ static exit_status code_rows(const table *data, label_column *codings, int64_t c
 }
 
 #define LOOKALIKES                                                                                 \
-    "%s: the labels %s and %s differ only in accents, spaces, the encoding of a letter or a "      \
+    "%s: the labels %s and %s differ only in case, accents, spaces, the encoding of a letter or "  \
+    "a "                                                                                           \
     "final point"
 
 /* A slip of typing would silently make a level, or a class, of its own. */

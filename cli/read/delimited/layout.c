@@ -66,11 +66,20 @@ exit_status check_text(const source *input, span *text)
         return data_error("%s is empty", input->name);
     if (span_starts_with(*text, "\xFF\xFE") || span_starts_with(*text, "\xFE\xFF"))
         return data_error("%s is not UTF-8 text; give --encoding utf-16", input->name);
+    if (span_starts_with(*text, "\xFD"
+                                "7zXZ") ||
+        span_starts_with(*text, "\x28\xB5\x2F\xFD") ||
+        (span_starts_with(*text, "BZh") && span_length(*text) > 10 &&
+         !memcmp(text->begin + 4, "1AY&SY", 6)))
+        return data_error("%s is packed with bzip2, xz or zstd; unpack it, or pipe it in as - from "
+                          "bzcat, xzcat or zstdcat",
+                          input->name);
     /* UTF-16, spreadsheets and compressed files all have a NUL this early. */
     if (memchr(text->begin, '\0', span_length(*text) < 16 ? span_length(*text) : 16))
-        return data_error("%s is not UTF-8 text, nor a .npy, .npz, .mat, .png or gzip file; save "
-                          "it as CSV, or if it is text, give its --encoding",
-                          input->name);
+        return data_error(
+            "%s is not UTF-8 text, nor a .npy, .npz, .mat (from -v6 on), .png or gzip file; save "
+            "it as CSV, or if it is text, give its --encoding",
+            input->name);
     return STATUS_OK;
 }
 

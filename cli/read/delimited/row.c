@@ -7,12 +7,29 @@
 #include "read/delimited/plain_number.h"
 #include "read/limits.h"
 
+/* A comment with the fields of a row may be one whose first cell is a label, such as "# 2". */
+static bool could_be_row(const table *data, span record)
+{
+    if (!record_is_comment(record) || data->layout.separator == ' ' || data->width < 2)
+        return false;
+    field_cursor cursor = fields_of((span){record.begin + 1, record.end}, data->layout.separator);
+    bool starts_with_number = cell_read(take_field(&cursor).text).kind == CELL_NUMBER;
+    column_role role = data->roles[0];
+    if (starts_with_number && (role == ROLE_MATRIX || role == ROLE_NUMBERS || role == ROLE_WEIGHTS))
+        return false;
+    int64_t fields = 1, numbers = 0;
+    for (; cursor.more; fields++)
+        numbers += cell_read(take_field(&cursor).text).kind == CELL_NUMBER;
+    return fields >= data->width && numbers > 0;
+}
+
 bool take_row(const table *data, span *text, const char *limit, span *row)
 {
     char separator = data->layout.separator;
     while (text->begin < limit) {
         *row = take_record(text, separator);
-        if (record_is_row(*row, separator, data->options.gaps == GAPS_COUNTED))
+        if (record_is_row(*row, separator, data->options.gaps == GAPS_COUNTED) ||
+            could_be_row(data, *row))
             return true;
     }
     return false;
@@ -145,7 +162,7 @@ bool row_read(const table *data, span record, int64_t row, row_findings *finding
     double *slot = (double *)data->values.block + row * data->values.X.cols;
     field_cursor cursor = fields_of(record, data->layout.separator);
     bool may_overread = data->input.bytes.end - record.end >= PLAIN_OVERREAD;
-    fault_kind fault = FAULT_NONE;
+    fault_kind fault = record_is_comment(record) ? FAULT_COMMENT : FAULT_NONE;
     int64_t column = 0;
     while (cursor.more && !fault) {
         column_role role = column < columns ? data->roles[column] : ROLE_EMPTY;

@@ -80,7 +80,7 @@ exit_status raw_check_shape(const raw_array *raw, const array_request *request)
 {
     if (raw->count == 0)
         return data_error("%s is empty", request->name);
-    if (raw->dims > (request->stacks ? MOST_ARRAY_DIMS : 2) || (raw->dims > 2 && raw->fortran))
+    if (raw->dims > (request->stacks ? MOST_ARRAY_DIMS : 2))
         return data_error("%s has %d dimensions, but a matrix has two; reshape it to a row for "
                           "each sample",
                           request->name, raw->dims);
@@ -120,19 +120,30 @@ static bool is_usable_in_place(const raw_array *raw)
                               (uintptr_t)raw->data % (uintptr_t)raw->size == 0);
 }
 
+/* Where the element that is k-th in C's order lies. */
+static int64_t place_in_fortran_order(const raw_array *raw, int64_t k)
+{
+    int64_t place = 0;
+    for (int axis = raw->dims - 1; axis >= 0; k /= raw->shape[axis--])
+        place = place * raw->shape[axis] + k % raw->shape[axis];
+    return place;
+}
+
 static void take_numbers(array *values, const raw_array *raw)
 {
     int64_t columns = raw->dims < 2 ? 1 : raw->shape[raw->dims - 1], rows = raw->count / columns;
-    pauca_layout layout = raw->fortran ? PAUCA_COLUMN_MAJOR : PAUCA_ROW_MAJOR;
+    bool reorders = raw->fortran && raw->dims > 2;
+    pauca_layout layout = raw->fortran && !reorders ? PAUCA_COLUMN_MAJOR : PAUCA_ROW_MAJOR;
     pauca_type type = type_for(raw);
-    if (is_usable_in_place(raw)) {
+    if (!reorders && is_usable_in_place(raw)) {
         *values = (array){pauca_dense(rows, columns, layout, type, raw->data)};
         values->X.stride = raw->fortran ? rows : columns;
         return;
     }
     *values = array_dense(rows, columns, layout, type);
     for (int64_t k = 0; k < raw->count; k++)
-        set_element(type, values->block, k, raw_number(raw, k));
+        set_element(type, values->block, k,
+                    raw_number(raw, reorders ? place_in_fortran_order(raw, k) : k));
 }
 
 exit_status array_from_raw(array *values, const raw_array *raw, void *block,
