@@ -28,8 +28,9 @@ typedef struct {
     const char *path;
     const char *target, *weights, *groups; /* NULL, or a column, a variable or FILE[:VARIABLE] */
     bool needs_target;                     /* if none is named, the file must have its own y */
-    bool target_is_guess;        /* for dataset_load_like: it is only what the fit called it */
-    bool classify;               /* the target holds any number of classes */
+    bool target_is_guess;  /* for dataset_load_like: it is only what the fit called it */
+    bool keeps_unlabelled; /* likewise: with means to fill in, a missing target is an empty label */
+    bool classify;         /* the target holds any number of classes */
     string_list keep, ignore;    /* each item is a name, or several with commas between them */
     string_list ignore_if_named; /* likewise, but left out only if a header has them */
     spare_columns spare;

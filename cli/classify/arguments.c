@@ -49,6 +49,7 @@ exit_status classify_parse(classify_settings *settings, int argc, char **argv)
         return status;
 
     fit->occlusion = !no_occlusion;
+    common->data.reading.flattens = true;
     if (is_standard_stream(common->data.path) && is_standard_stream(settings->test_path))
         return usage_error("the training and test samples cannot both be standard input");
     if (is_standard_stream(settings->output) && common->json)

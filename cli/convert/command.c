@@ -1,5 +1,6 @@
 /* `pauca convert`: reads any file as the other commands do, and writes its matrix. */
 #include <inttypes.h>
+#include <math.h>
 #include <unistd.h>
 
 #include "base/output.h"
@@ -96,6 +97,18 @@ static void number_labels(dataset *data)
     }
 }
 
+static bool warn_of_lost_digits(void *user, int64_t row, int64_t j, double value)
+{
+    const dataset *data = user;
+    (void)row;
+    if (!(fabs(value) > 0x1p53 && fabs(value) < 0x1p64))
+        return true;
+    warning("the column %s has whole numbers of over 15 digits, which are rounded; if they are "
+            "identifiers, --categorical keeps them in CSV",
+            text_excerpt(data->names[j]).text);
+    return false;
+}
+
 static void mention_other_variables(const table *file)
 {
     if (file->variables.count > 1 && !file->input.variable)
@@ -112,6 +125,8 @@ static exit_status convert(const convert_settings *settings, dataset *data)
                           "; write .mtx, which keeps it sparse",
                           data->file.input.name, X->rows, X->cols);
     mention_other_variables(&data->file);
+    if (!data->file.format && settings->format == WRITE_CSV)
+        matrix_visit(X, CELLS_STORED, warn_of_lost_digits, data);
     if (settings->format != WRITE_CSV)
         number_labels(data);
     bool by_column =

@@ -89,7 +89,8 @@ static int64_t list_positions(const table *file, int64_t *columns)
 /* A LIBSVM file is as wide as its highest index happens to be. */
 static exit_status fit_width(table *file, const matching *match, int64_t width)
 {
-    if (file->format != &LIBSVM_FORMAT || !is_sparse(&file->values.X) || file->options.transpose || file->width == width)
+    if (file->format != &LIBSVM_FORMAT || !is_sparse(&file->values.X) || file->options.transpose ||
+        file->width == width)
         return STATUS_OK;
     if (file->width > width)
         note("left out the last %" PRId64 " column%s of %s, which %s lacks", file->width - width,
@@ -119,7 +120,8 @@ static exit_status match_by_position(matching *match, int64_t *target)
     table *file = &job->data->file;
     const file_recipe *fitted = match->fitted;
     int64_t all = fitted->columns, untargeted = all - (fitted->target >= 0);
-    if (check_first_row(match) || fit_width(file, match, fitted->first_index >= 0 ? all : untargeted))
+    if (check_first_row(match) ||
+        fit_width(file, match, fitted->first_index >= 0 ? all : untargeted))
         return STATUS_BAD_DATA;
     free(job->claims);
     job->claims = allocate(file->width, sizeof *job->claims);
@@ -208,6 +210,13 @@ static void choose_target(loading *job, int64_t column, bool by_name)
     }
 }
 
+static void label_missing_targets(side_vector *target, int64_t rows)
+{
+    for (int64_t row = 0; target->values && row < rows; row++)
+        if (isnan(target->values[row]))
+            target->values[row] = (double)labels_add(&target->labels, span_of(""));
+}
+
 static exit_status load(matching *match)
 {
     loading *job = &match->job;
@@ -223,6 +232,8 @@ static exit_status load(matching *match)
     if (status)
         return status;
     find_slots(job);
+    if (job->request->keeps_unlabelled && data->file.options.missing == MISSING_MEAN)
+        label_missing_targets(&job->sides[SIDE_TARGET], data->file.values.X.rows);
     find_missing(job);
     if (keep_rows(job) || describe_sides(job) || arrange_matrix(job, SPARE_NOTHING))
         return STATUS_BAD_DATA;

@@ -28,6 +28,7 @@ static exit_status parse(predict_settings *settings, int argc, char **argv)
 {
     *settings = (predict_settings){.output = "-"};
     dataset_request *data = &settings->common.data;
+    data->keeps_unlabelled = true;
     const char *data_path = NULL;
     command_syntax syntax = {.name = "predict",
                              .help_before = HELP,

@@ -19,10 +19,10 @@ static bool is_same_class(span first, span second)
     return a.kind == CELL_NUMBER && b.kind == CELL_NUMBER && a.value == b.value;
 }
 
-static void compare_classes(const predictions *found)
+static void compare_classes(const predictions *found, int64_t rows)
 {
-    int64_t rows = found->data->X.rows, right = 0;
-    for (int64_t i = 0; i < rows; i++)
+    int64_t right = 0;
+    for (int64_t i = 0; i < found->data->X.rows; i++)
         right += is_same_class(found->model->class_names[found->classes[i]], known_label(found, i));
     note("%" PRId64 " of %" PRId64 " right, or %.2f%%", right, rows,
          100 * (double)right / (double)rows);
@@ -30,16 +30,18 @@ static void compare_classes(const predictions *found)
 
 static exit_status compare_numbers(const predictions *found, const char *target)
 {
-    int64_t rows = found->data->X.rows;
+    int64_t rows = 0;
     double mean = 0, spread = 0, error = 0;
-    for (int64_t i = 0; i < rows; i++) {
+    for (int64_t i = 0; i < found->data->X.rows; i++) {
+        if (span_length(known_label(found, i)) == 0)
+            continue;
         cell_value known = cell_read(known_label(found, i));
         if (known.kind != CELL_NUMBER)
             return data_error("%s: the target %s holds %s, but the model predicts numbers",
                               found->data->file.input.name, text_excerpt(span_of(target)).text,
                               text_excerpt(known_label(found, i)).text);
         double step = known.value - mean, miss = known.value - found->scores[i];
-        mean += step / (double)(i + 1);
+        mean += step / (double)++rows;
         spread += step * (known.value - mean);
         error += miss * miss;
     }
@@ -53,8 +55,14 @@ static exit_status compare_numbers(const predictions *found, const char *target)
 
 exit_status predictions_compare(const predictions *found, const char *target)
 {
+    int64_t known = 0;
+    for (int64_t i = 0; i < found->data->X.rows; i++)
+        known += span_length(known_label(found, i)) > 0;
+    if (known == 0)
+        return data_error("%s: every value of the target %s is missing",
+                          found->data->file.input.name, text_excerpt(span_of(target)).text);
     if (!found->classes)
         return compare_numbers(found, target);
-    compare_classes(found);
+    compare_classes(found, known);
     return STATUS_OK;
 }

@@ -66,12 +66,20 @@ static exit_status open_text(table *data)
 static exit_status open_array(table *data, const source *input)
 {
     const table_options *options = &data->options;
-    array_request request = {input, data->variable, data->input.name, options->array, -1};
+    array_request request = {input, data->variable, data->input.name,
+                             options->array || options->flattens, -1};
     if (options->counts_from_zero || options->counts_from_one)
         request.first_index = options->counts_from_one;
     array *values = &data->values;
     if (data->format->read(&request, values))
         return STATUS_BAD_DATA;
+    if (options->flattens &&
+        (values->dims == 1 || values->dims > 2 || data->format == &PNG_FORMAT)) {
+        int64_t rows = values->dims > 2 ? values->shape[0] : 1;
+        int64_t length = values->X.rows * values->X.cols / rows;
+        values->X = pauca_dense(rows, length, PAUCA_ROW_MAJOR, values->X.type, values->X.values);
+        values->X.stride = length;
+    }
     if (options->transpose || (options->vector && values->X.rows == 1)) {
         if (values->dims > 2)
             return usage_error("--transpose needs a matrix, but %s has %d dimensions", request.name,

@@ -32,8 +32,9 @@ typedef struct {
     const char *usual_variable; /* NULL, or the one to take from a file that has several */
     bool one_column;            /* is enough */
     bool vector;                /* an array of one row is taken as a column */
-    bool numbers_only;          /* a column of text is an error */
-    bool array;                 /* names do not matter, and it may be a stack of grids */
+    bool flattens;     /* an image or a vector is one row, and a stack has a row for each grid */
+    bool numbers_only; /* a column of text is an error */
+    bool array;        /* names do not matter, and it may be a stack of grids */
     bool counts_from_zero, counts_from_one; /* a LIBSVM file is known to */
     int threads;                            /* 0 for OpenMP's limit */
 } table_options;

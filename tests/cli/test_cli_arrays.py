@@ -199,6 +199,16 @@ def test_filters_for_an_image(folder):
         assert_refused(folder.run(f"{command} c.npy {option}"), 2, "another format")
 
 
+def test_images_to_classify(folder):
+    faces = RNG.integers(0, 256, (6, 4, 5), np.uint8)
+    folder.write(
+        a_npz=npz(X=faces, y=np.arange(6)), b_png=png(faces[4]), c_npy=npy(faces[2].ravel())
+    )
+    for file, label in ("b.png", "4"), ("c.npy", "2"):
+        samples = parsed(folder.run(f"classify a.npz {file} --json"))["samples"]
+        assert [sample["class"] for sample in samples] == [label]
+
+
 def within(megabytes, scratch):
     """Limits the memory that a process may write to, which a mapped file is not."""
     limit = megabytes << 20

@@ -215,11 +215,11 @@ BAD_FILES = {
     "missing label": (TRAIN.replace("ash", "", 1), TEST, ["train.csv, line 4", "missing value"]),
     "bad cell": (TRAIN, TEST + "x," * 20 + "ash\n", ['test.csv, line 9, column 1 ("p0")']),
     "units": (TRAIN, as_csv(NAMES, UNKNOWN).replace("\n", UNITS, 1), ["line 2", "units"]),
-    "numbers as names": (BY_NUMBERS, as_csv(NUMBERED, UNKNOWN), ["line 1", "give --header"]),
+    "numbers as names": (BY_NUMBERS, as_csv(NUMBERED, UNKNOWN), ["line 1", "--header"]),
     "numbers as names, in another order": (
         BY_NUMBERS,
         as_csv(NUMBERED[::-1], UNKNOWN),
-        ["line 1", "give --header"],
+        ["line 1", "--header"],
     ),
     "empty": (TRAIN, "", ["test.csv is empty"]),
 }

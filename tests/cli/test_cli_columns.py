@@ -279,3 +279,27 @@ def test_genes_in_rows_under_numbers(tmp_path):
     folder.write(a=",".join(["entrez", *SAMPLE_NAMES]) + "\n" + body)
     assert_refused(folder.run("pca a -k 1 --transpose"), 1, "column 1", "--header or --no-header")
     assert_optimal(parsed(folder.run(f"{command} --header")), genes, X, Y)
+
+
+def test_wavelengths_above_spectra(tmp_path):
+    spectra = as_csv(["900", "902", "904", "906"], np.c_[X, Y] / 10)
+    folder = Folder(tmp_path).write(a=spectra, b=named(SAMPLE_NAMES, spectra)[2:])
+    assert_refused(folder.run("pca a -k 2"), 1, "line 1", "wavelengths", "--header")
+    assert parsed(folder.run("pca b -k 2 --json")) == parsed(
+        folder.run("pca a -k 2 --json --header")
+    )
+
+
+def test_a_row_without_its_target_is_still_predicted(tmp_path):
+    folder = Folder(tmp_path).write(a=GAPPY.replace("south", "East"))
+    assert folder.run("lasso a --target y --missing mean --alpha 0.1 -o m").returncode == 0
+    done = folder.run("predict m a --target y")
+    assert done.stdout == folder.run("predict m a").stdout
+    assert (len(done.stdout.split()), "over 23 rows" in done.stderr) == (25, True)
+
+
+def test_convert_says_when_it_rounds_identifiers(tmp_path):
+    table = "id,x\n1234567890123456789,1\n1234567890123456790,2\n"
+    folder = Folder(tmp_path).write(a=table)
+    assert "rounded" in folder.run("convert a -").stderr
+    assert folder.run("convert a - --categorical id").stdout == table

@@ -152,7 +152,7 @@ def test_other_forms_of_the_files(encode, signals, atoms, options):
         (SIGNAL_TEXT, as_grid(ATOMS[:, 1:]), ["30 values each", "atoms.csv have 29"]),
         (SIGNAL_TEXT, as_csv([f"a{j}" for j in range(50)], ATOMS.T), ["transposing"]),
         (NAMED, as_csv([*NAMES[1:], "z"], ATOMS), ['"p1" in another place', 'lacks "p0"']),
-        (as_csv(NUMBERED, SIGNALS), as_csv(NUMBERED, ATOMS), ["--header or --no-header"]),
+        (as_csv(NUMBERED, SIGNALS), as_csv(NUMBERED, ATOMS), ["--dictionary-header yes or no"]),
         (
             NAMED,
             as_csv(NAMES, ATOMS, kind=["b"] * 50),

@@ -1,5 +1,7 @@
 #include "read/delimited/header.h"
 
+#include <math.h>
+
 #include "base/text_index.h"
 
 /* Signs that a record is the header, from the weakest up. They add up to a score. */
@@ -160,6 +162,38 @@ static bool could_be_identifiers(const sample *evidence, const sampled_record *r
     return all;
 }
 
+typedef struct {
+    double least, largest;
+    bool ordered; /* strictly, up or down */
+} number_run;
+
+static number_run numbers_of(const sample *evidence, const sampled_record *record)
+{
+    number_run run = {INFINITY, -INFINITY};
+    double previous = NAN;
+    int64_t rises = 0, falls = 0;
+    for (field_cursor cursor = fields_of(record->content, evidence->separator); cursor.more;) {
+        cell_value cell = cell_read(take_field(&cursor).text);
+        if (cell.kind != CELL_NUMBER)
+            continue;
+        rises += cell.value > previous;
+        falls += cell.value < previous;
+        previous = cell.value;
+        run = (number_run){fmin(run.least, cell.value), fmax(run.largest, cell.value)};
+    }
+    run.ordered = rises == record->numbers - 1 || falls == record->numbers - 1;
+    return run;
+}
+
+/* As wavelengths over a spectrum: ordered, and far above the next record or too long for chance. */
+static bool could_be_axis(const sample *evidence, const sampled_record *record)
+{
+    number_run first = numbers_of(evidence, record), next = numbers_of(evidence, record + 1);
+    return record->numbers >= 4 && first.ordered && first.least > 0 &&
+           (first.least > 10 * fmax(next.largest, -next.least) ||
+            (record->numbers >= 20 && !next.ordered));
+}
+
 /* With no evident header, the first record below any titles is either names that are numbers, or
  * the first row. */
 static exit_status judge_first_record(const sample *evidence, const source *input,
@@ -181,8 +215,9 @@ static exit_status judge_first_record(const sample *evidence, const source *inpu
     bool identifying =
         options->transpose && !options->array && could_be_identifiers(evidence, record) &&
         (after_empty || names_follow(evidence, record) || fractions_follow(evidence, record));
-    *is_header |= after_empty && identifying;
-    if (*is_header || !(counting || identifying || record->misplaced_words > 0))
+    bool ordered = !options->array && could_be_axis(evidence, record);
+    *is_header |= after_empty && (identifying || ordered);
+    if (*is_header || !(counting || identifying || ordered || record->misplaced_words > 0))
         return STATUS_OK;
     return data_error("%s, %s: cannot tell whether %s holds column names or data, "
                       "since it %s; say which with %s",
@@ -190,6 +225,7 @@ static exit_status judge_first_record(const sample *evidence, const source *inpu
                       text_excerpt(record->whole).text,
                       counting      ? "counts the columns"
                       : identifying ? "has whole numbers that all differ"
+                      : ordered     ? "has ordered numbers, like wavelengths"
                                     : "mixes words with numbers",
                       options->header.options);
 }
