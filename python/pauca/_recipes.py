@@ -204,7 +204,10 @@ def _level_key(text: str) -> str:
 
 def _level_numbers(source: Source, cells: NDArray[Any]) -> NDArray[np.int64]:
     """A cell that is a number already has lost its spelling, so it matches by its value."""
-    by_text = {_level_key(level): k for k, level in enumerate(source.levels)}
+    exact = {level: k for k, level in enumerate(source.levels)}  # AA and Aa may both be levels
+    by_text: dict[str, int] = {}
+    for k, key in enumerate(map(_level_key, source.levels)):
+        by_text[key] = _UNKNOWN if key in by_text else k
     by_value: dict[float, int] = {}
     for k, level in enumerate(source.levels):
         with contextlib.suppress(ValueError):
@@ -213,6 +216,8 @@ def _level_numbers(source: Source, cells: NDArray[Any]) -> NDArray[np.int64]:
 
     def match(cell: Any) -> int:
         found = by_text.get(_level_key(_text_of(cell)), _UNKNOWN) if cell is not None else _UNKNOWN
+        if found == _UNKNOWN and cell is not None:
+            found = exact.get(_text_of(cell), _UNKNOWN)
         if found == _UNKNOWN and isinstance(cell, Real):
             found = by_value.get(float(cell), _UNKNOWN)
         return _MISSING if found == _UNKNOWN and _is_missing(cell) else found
