@@ -5,6 +5,7 @@ PYTHON ?= python3
 VENV := .venv
 BENCH_VENV := .venv-bench
 DEVICE_VENV := .venv-device
+PYTEST := $(VENV)/bin/pytest --numprocesses auto --maxprocesses 8 --dist worksteal
 EXAMPLES := penalty_sweep omp_vs_lars photograph solvers scaling deblur
 NEED := bash scripts/need-packages
 
@@ -14,6 +15,7 @@ export CCACHE_BASEDIR := $(CURDIR)
 export CCACHE_NOHASHDIR := 1
 export CMAKE_C_COMPILER_LAUNCHER := ccache
 export SKBUILD_BUILD_DIR := build/wheel
+export SKBUILD_CMAKE_DEFINE := CMAKE_COMPILE_WARNING_AS_ERROR=$(or $(PAUCA_WERROR),OFF)
 
 WHEEL_SOURCES := CMakeLists.txt README.md pyproject.toml \
 	$(shell find include src python -type f -not -path '*/__pycache__/*')
@@ -32,12 +34,12 @@ demo: $(VENV)/pauca-installed ## Fit a model to real data, from Python and from 
 	$(VENV)/bin/python examples/diabetes.py build/diabetes.csv
 	build/release/pauca lasso build/diabetes.csv --target progression --rule 1se
 
-examples: $(VENV)/pauca-installed $(VENV)/plotting-installed ## Run the examples, or those in EXAMPLES, and draw build/figures
+examples: $(VENV)/pauca-installed ## Run the examples, or those in EXAMPLES, and draw build/figures
 	set -e; for name in $(EXAMPLES); do $(VENV)/bin/python examples/$$name.py; done
 
-test: test-tools $(VENV)/pauca-installed $(VENV)/plotting-installed ## Test the library, its installation, Python, the command line and the examples
+test: test-tools $(VENV)/pauca-installed ## Test the library, its installation, Python, the command line and the examples
 	$(call build_and_test,test)
-	PAUCA_PROGRAM=$(CURDIR)/build/test/pauca $(VENV)/bin/pytest tests
+	PAUCA_PROGRAM=$(CURDIR)/build/test/pauca $(PYTEST) tests
 
 packages: test-tools ## Build the sdist, the wheel and the .deb in dist/, and test an installation of each
 	@$(NEED) dpkg-dev file git
@@ -46,16 +48,16 @@ packages: test-tools ## Build the sdist, the wheel and the .deb in dist/, and te
 
 sanitize: test-tools $(VENV)/pauca-installed ## Test the library and the command line under ASan and UBSan
 	$(call build_and_test,sanitize)
-	PAUCA_PROGRAM=$(CURDIR)/build/sanitize/pauca PAUCA_SANITIZED=1 $(VENV)/bin/pytest tests/cli
+	PAUCA_PROGRAM=$(CURDIR)/build/sanitize/pauca PAUCA_SANITIZED=1 $(PYTEST) tests/cli
 
 test-threads: test-tools $(VENV)/pauca-installed ## Test them under Clang, and its thread sanitizer with Archer
 	@$(NEED) clang libclang-rt-dev libomp-dev
 	$(call build_and_test,threads)
 	PAUCA_PROGRAM=$(CURDIR)/build/threads/pauca PAUCA_SANITIZED=1 \
-		TSAN_OPTIONS=ignore_noninstrumented_modules=1 $(VENV)/bin/pytest tests/cli
+		TSAN_OPTIONS=ignore_noninstrumented_modules=1 $(PYTEST) tests/cli
 
 test-long: $(VENV)/pauca-installed ## Check 100,000 random problems, and matrices past 2^31 entries
-	PAUCA_TRIALS=100000 $(VENV)/bin/pytest tests/python/test_differential.py
+	PAUCA_TRIALS=100000 $(PYTEST) tests/python/test_differential.py
 	PAUCA_LARGE=1 $(VENV)/bin/pytest tests/python/test_large.py
 
 fuzz: build-tools ## Run each parser's fuzzer for ten minutes
@@ -74,7 +76,7 @@ else
 endif
 
 test-device: $(DEVICE_VENV)/bin/pip ## On a machine with a GPU, run its tests and its benchmark
-	$(DEVICE_VENV)/bin/pip install --quiet '.[test]' pillow matplotlib \
+	$(DEVICE_VENV)/bin/pip install --quiet '.[test]' \
 		-C cmake.define.PAUCA_CUDA=ON -C build-dir=build/device-wheel \
 		cupy-cuda$$(nvcc --version | sed -n 's/.*release \([0-9]*\).*/\1/p')x
 	PAUCA_REQUIRE_GPU=1 $(DEVICE_VENV)/bin/pytest tests/device
@@ -111,7 +113,7 @@ endef
 
 define build_and_test
 $(call build,$(1))
-ctest --preset $(1)
+ctest --preset $(1) --parallel $$(nproc)
 endef
 
 PYTHON_INCLUDE = $(VENV)/bin/python -c 'import sysconfig; print(sysconfig.get_path("include"))'
@@ -135,11 +137,7 @@ $(VENV)/bin/pip $(BENCH_VENV)/bin/pip $(DEVICE_VENV)/bin/pip: %/bin/pip: | build
 	$(PYTHON) -m venv $*
 
 $(VENV)/pauca-installed $(BENCH_VENV)/pauca-installed: %/pauca-installed: $(WHEEL_SOURCES) | %/bin/pip
-	$*/bin/pip install --quiet '.[test,mpi]'
-	touch $@
-
-$(VENV)/plotting-installed: | $(VENV)/bin/pip
-	$(VENV)/bin/pip install --quiet matplotlib pillow
+	$*/bin/pip install --quiet '.[test]'
 	touch $@
 
 $(VENV)/linters-installed: pyproject.toml | $(VENV)/bin/pip

@@ -18,10 +18,17 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from . import _native
 from ._analysis import Analysis, project
-from ._arrays import Floats, MatrixLike, as_floats, as_matrix, check_finite, matrix_buffers
+from ._arrays import (
+    Floats,
+    MatrixLike,
+    as_floats,
+    as_matrix,
+    check_finite,
+    feature_names,
+    matrix_buffers,
+)
 from ._eig import Settings, Vectors, as_count
 from ._feedback import progress
-from ._model import feature_names
 from ._options import ParameterError, as_flag, as_real, is_integer, refusal
 
 _Estimator = TypeVar("_Estimator")

@@ -16,7 +16,6 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from . import _native
 from ._arrays import Floats, MatrixLike, as_matrix, check_finite
-from ._arrays import feature_names as feature_names
 from ._operator import Operator
 from ._options import pack_options
 from ._sharded import Part, Sharded, opened
