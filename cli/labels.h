@@ -1,5 +1,5 @@
-/* Labels and their numbers. 7, +7 and 7.0 are one. Letter case tells apart only those of at most
- * two letters, such as the genotypes AA, Aa and aa. */
+/* Labels and their numbers. 7, +7 and 7.0 are one. Letter case tells apart only those of one
+ * letter or of pairs, such as the genotypes Aa and AaBb. */
 #ifndef PAUCA_CLI_LABELS_H
 #define PAUCA_CLI_LABELS_H
 

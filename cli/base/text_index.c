@@ -2,15 +2,22 @@
 
 #include "base/memory.h"
 
-/* It is ASCII, with at most two letters. */
+/* It is ASCII, and it has one letter, or they come in pairs as those of AaBb do. */
 static bool is_code(span key)
 {
-    int letters = 0;
-    for (; key.begin < key.end && letters <= 2; key.begin++) {
+    int64_t letters = 0;
+    int last = 0;
+    bool paired = true;
+    for (; key.begin < key.end && paired; key.begin++) {
         int folded = (unsigned char)*key.begin | 32;
-        letters += folded >= 0x80 ? 3 : folded >= 'a' && folded <= 'z';
+        if (folded >= 0x80)
+            return false;
+        if (folded >= 'a' && folded <= 'z') {
+            paired &= letters++ % 2 == 0 || folded == last;
+            last = folded;
+        }
     }
-    return letters <= 2;
+    return paired && (letters == 1 || letters % 2 == 0);
 }
 
 static bool is_same_key(const text_index *index, span a, span b)

@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     text_entry *slots;
     int64_t capacity, count;
-    bool codes_keep_case; /* keys with at most two letters, such as AA and Aa, differ by it */
+    bool codes_keep_case; /* keys such as M, Aa and AaBb differ by it */
 } text_index;
 
 /* The entry of key, or NULL. */

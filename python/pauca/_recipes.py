@@ -199,15 +199,16 @@ def _number(source: Source, row: int, cell: Any) -> float:
 
 
 def _level_key(text: str) -> str:
-    return str(int(re.split("[.,]", text)[0])) if _WHOLE_NUMBER.fullmatch(text) else text.lower()
+    if _WHOLE_NUMBER.fullmatch(text):
+        return str(int(re.split("[.,]", text)[0]))
+    letters = re.sub("[^a-z]", "", text.lower())
+    is_code = text.isascii() and (len(letters) == 1 or letters[::2] == letters[1::2])
+    return text if is_code else text.lower()
 
 
 def _level_numbers(source: Source, cells: NDArray[Any]) -> NDArray[np.int64]:
     """A cell that is a number already has lost its spelling, so it matches by its value."""
-    exact = {level: k for k, level in enumerate(source.levels)}  # AA and Aa may both be levels
-    by_text: dict[str, int] = {}
-    for k, key in enumerate(map(_level_key, source.levels)):
-        by_text[key] = _UNKNOWN if key in by_text else k
+    by_text = {_level_key(level): k for k, level in enumerate(source.levels)}
     by_value: dict[float, int] = {}
     for k, level in enumerate(source.levels):
         with contextlib.suppress(ValueError):
@@ -216,8 +217,6 @@ def _level_numbers(source: Source, cells: NDArray[Any]) -> NDArray[np.int64]:
 
     def match(cell: Any) -> int:
         found = by_text.get(_level_key(_text_of(cell)), _UNKNOWN) if cell is not None else _UNKNOWN
-        if found == _UNKNOWN and cell is not None:
-            found = exact.get(_text_of(cell), _UNKNOWN)
         if found == _UNKNOWN and isinstance(cell, Real):
             found = by_value.get(float(cell), _UNKNOWN)
         return _MISSING if found == _UNKNOWN and _is_missing(cell) else found

@@ -16,6 +16,8 @@ from cli_support import (
 )
 from format_support import Folder
 
+import pauca
+
 NAMES, X, Y = problem(24, 3)
 SITES = np.array(["west", "East", "north"])[np.arange(24) % 3]
 SEXES = np.array(["m", "f"])[np.arange(24) % 2]
@@ -259,15 +261,23 @@ def test_rows_that_may_be_no_samples():
     assert fit(TABLE + "# " + TABLE.splitlines()[1], *RIDGE) == fit(TABLE, *RIDGE)
 
 
-def test_genotypes_differ_by_case(tmp_path):
-    genotypes = np.array(["AA", "Aa", "aa"])[np.arange(24) % 3]
-    folder = Folder(tmp_path).write(a=as_csv(NAMES, X, g=genotypes, y=Y + 9 * (genotypes == "aa")))
-    assert_refused(folder.run("lasso a --target y"), 1, '"AA" and "Aa"', "--categorical")
+@pytest.mark.parametrize("levels", [["AA", "Aa", "aa"], ["AABB", "AaBb", "aabb"]])
+def test_genotypes_differ_by_case(tmp_path, levels):
+    genotypes = np.array(levels)[np.arange(24) % 3]
+    y = Y + 9 * (genotypes == levels[2])
+    folder = Folder(tmp_path).write(a=as_csv(NAMES, X, g=genotypes, y=y))
+    both = f'"{levels[0]}" and "{levels[1]}"'
+    assert_refused(folder.run("lasso a --target y"), 1, both, "--categorical")
     result = parsed(folder.run("lasso a --target y --categorical g --alpha 0.1 --json -o m"))
-    names, design = [*NAMES, "g=AA", "g=Aa", "g=aa"], np.c_[X, np.tile(np.eye(3), (8, 1))]
-    assert_optimal(result, names, design, Y + 9 * (genotypes == "aa"))
+    names, design = (
+        [*NAMES, *(f"g={level}" for level in levels)],
+        np.c_[X, np.tile(np.eye(3), (8, 1))],
+    )
+    assert_optimal(result, names, design, y)
     expected = design @ [result["coef"].get(name, 0) for name in names] + result["intercept"]
     np.testing.assert_allclose(parsed(folder.run("predict m a --json"))["prediction"], expected)
+    columns = dict(zip(NAMES, X.T, strict=True)) | {"g": genotypes}
+    np.testing.assert_allclose(pauca.load(tmp_path / "m").predict(columns), expected)
 
 
 def test_genes_in_rows_under_numbers(tmp_path):

@@ -54,16 +54,17 @@ def test_each_thread_has_its_own_profile(data):
 
 @linux_only
 def test_thread_limits_apply():
-    """OpenMP's workers stay alive, so the threads that a fit leaves behind show what it used."""
+    """A fit's helpers stand by until it ends, so its callback can count them."""
     script = """
         from joblib import Parallel, delayed, parallel_config
         from threadpoolctl import threadpool_limits
 
         def started(n_jobs=None):
             X, y = regression(300, 8000)
-            before = status("Threads")
-            pauca.Lasso(0.1, n_jobs=n_jobs).fit(X, y)
-            return status("Threads") - before
+            before, seen = status("Threads"), []
+            count = lambda *_: seen.append(status("Threads"))
+            pauca.Lasso(0.1, n_jobs=n_jobs, callback=count).fit(X, y)
+            return max(seen) - before
 
         with parallel_config("loky", inner_max_num_threads=1):
             print(*Parallel(2)([delayed(started)()]))
@@ -82,9 +83,9 @@ def test_thread_limits_apply():
 def test_omp_num_threads_applies():
     script = """
         X, y = regression(300, 8000)
-        before = status("Threads")
-        pauca.Lasso(0.1).fit(X, y)
-        print(status("Threads") - before)
+        before, seen = status("Threads"), []
+        pauca.Lasso(0.1, callback=lambda *_: seen.append(status("Threads"))).fit(X, y)
+        print(max(seen) - before)
     """
     assert run(script, OMP_NUM_THREADS="1") == ["0"]
 
