@@ -99,7 +99,7 @@ enum { TEAM_SIZE = 1 };
 #define OVER_FOOTPRINT(f, h, offset)                                                               \
     for (int64_t plane = 0; plane < (f).planes; plane++)                                           \
         for (int64_t row = 0; row < (f).rows; row++)                                               \
-            for (int64_t k = 0, offset = plane * (f).plane_step + row * (f).row_step;              \
+            for (int64_t k = 0, (offset) = plane * (f).plane_step + row * (f).row_step;            \
                  k < (f).width; k += LANES, (offset) += LANES, (h) += LANES)
 
 INLINE void copy_run(team f, double *to, const double *from, int64_t length)

@@ -68,15 +68,16 @@ static bool add_stored_products(const pc_design *design, const members *A, doubl
 {
     pc_subset own = {.design = design};
     double *products = NULL;
-    bool ok = design->stored_gram || A->count == A->old ||
-              (NEW_ZEROS(design->ctx, products, A->count * A->count) &&
-               pc_subset_select(&own, A->columns, A->count) &&
-               pc_dense_gram(&own, A->old, products, A->count));
+    if (A->count == A->old)
+        return true;
+    bool ok = design->stored_gram || (NEW_ZEROS(design->ctx, products, A->count * A->count) &&
+                                      pc_subset_select(&own, A->columns, A->count) &&
+                                      pc_dense_gram(&own, A->old, products, A->count));
     for (int64_t b = A->old; ok && b < A->count; b++) {
-        const double *known = products ? NULL : pc_gram_row(design->stored_gram, A->columns[b]);
         for (int64_t a = 0; a <= b; a++)
             G[A->slots[a] * step + A->slots[b]] =
-                known ? known[A->columns[a]] : products[a * A->count + b];
+                products ? products[a * A->count + b]
+                         : pc_gram_row(design->stored_gram, A->columns[b])[A->columns[a]];
     }
     pc_subset_free(&own);
     free(products);
