@@ -219,8 +219,11 @@ static void complete_block(const pc_covariance *cov, const int64_t *variables, i
         A[a * step + a] = pencil->diagonal[variables[a]];
         for (int64_t b = 0; b < a; b++)
             A[b * step + a] = A[a * step + b];
-        for (int64_t b = 0; C && b <= a; b++)
-            C[b * step + a] = a == b ? 1 : C[a * step + b];
+    }
+    for (int64_t a = 0; C && a < count; a++) {
+        C[a * step + a] = 1;
+        for (int64_t b = 0; b < a; b++)
+            C[b * step + a] = C[a * step + b];
     }
 }
 

@@ -35,7 +35,11 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   endforeach()
 endif()
 
-foreach(name test_convolution test_lasso)
+set(for_each_table test_convolution)
+if(NOT PAUCA_SANITIZE) # where it is slow, and test_kernels has checked every table
+  list(APPEND for_each_table test_lasso)
+endif()
+foreach(name ${for_each_table})
   foreach(kernels portable avx2)
     add_test(NAME ${name}_${kernels} COMMAND ${name})
     set_tests_properties(${name}_${kernels} PROPERTIES ENVIRONMENT PAUCA_KERNELS=${kernels})
