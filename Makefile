@@ -10,6 +10,7 @@ EXAMPLES := penalty_sweep omp_vs_lars photograph solvers scaling deblur
 NEED := bash scripts/need-packages
 
 # The presets and the packages compile the same sources, mostly with the same flags.
+export CC
 export CCACHE_DIR ?= $(CURDIR)/build/ccache
 export CCACHE_BASEDIR := $(CURDIR)
 export CCACHE_NOHASHDIR := 1
