@@ -113,5 +113,5 @@ int main(int argc, char **argv)
     progress_clear();
     if (fflush(stdout) != 0 || ferror(stdout))
         status = data_error("cannot write to standard output: %s", strerror(errno));
-    return (int)status;
+    return status == STATUS_HELPED ? STATUS_OK : (int)status;
 }

@@ -12,14 +12,13 @@ void add_result_options(command_syntax *syntax, common_settings *settings, bool 
                          .string = &settings->report_path});
 }
 
-exit_status results_check(const common_settings *settings, const char *other_input,
-                          const char *scores)
+exit_status results_check(const common_settings *settings, const char *other_input)
 {
     const dataset_request *data = &settings->data;
     const char *inputs[] = {data->path, other_input, data->target, data->weights, data->groups};
     const char *options[] = {"--json", "--output", "--report", "--scores"};
     const char *paths[] = {settings->json ? "-" : NULL, settings->model_path, settings->report_path,
-                           scores};
+                           settings->scores_path};
     exit_status status = STATUS_OK;
     for (size_t k = 0; k < sizeof paths / sizeof *paths && !status; k++) {
         for (size_t earlier = 0; paths[k] && earlier < k; earlier++) {
@@ -35,17 +34,30 @@ exit_status results_check(const common_settings *settings, const char *other_inp
     return status;
 }
 
-exit_status results_write(const common_settings *settings,
-                          void (*print_model)(FILE *out, const void *content),
-                          void (*print_page)(FILE *out, const void *content), const void *content)
+typedef struct {
+    void (*write_members)(json_writer *json, const void *result);
+    const void *result;
+} json_object;
+
+static void print_object(FILE *out, const void *content)
 {
-    if (settings->model_path && output_write(settings->model_path, print_model, content))
-        return STATUS_BAD_DATA;
-    return settings->report_path ? output_write(settings->report_path, print_page, content)
-                                 : STATUS_OK;
+    const json_object *object = content;
+    json_writer json = {.out = out};
+    json_open(&json);
+    object->write_members(&json, object->result);
+    json_close(&json);
 }
 
-bool results_replace_table(const common_settings *settings)
+exit_status results_present(const common_settings *settings, result_forms forms, const void *result)
 {
-    return is_standard_stream(settings->model_path) || is_standard_stream(settings->report_path);
+    const char *model = settings->model_path, *report = settings->report_path;
+    if ((model && output_write(model, print_object, &(json_object){forms.model, result})) ||
+        (report && output_write(report, forms.page, result)))
+        return STATUS_BAD_DATA;
+    if (settings->json)
+        print_object(stdout, &(json_object){forms.json, result});
+    else if (!is_standard_stream(model) && !is_standard_stream(report) &&
+             !is_standard_stream(settings->scores_path))
+        forms.table(result);
+    return STATUS_OK;
 }

@@ -76,7 +76,7 @@ exit_status settings_parse(command_syntax *syntax, common_settings *settings, in
     dataset_request *data = &settings->data;
     exit_status status = options_parse(syntax, argc, argv, &data->path);
     data->reading.categorical = reading.categorical;
-    if (status || !data->path)
+    if (status)
         return status;
 
     if (!is_standard_stream(data->path) || !isatty(STDIN_FILENO)) /* the user may be typing */
@@ -91,4 +91,16 @@ void settings_destroy(common_settings *settings)
     free(settings->data.reading.categorical.items);
     free(settings->data.keep.items);
     free(settings->data.ignore.items);
+}
+
+exit_status settings_run(common_settings *common, exit_status parsed,
+                         exit_status (*work)(void *settings, dataset *data), void *settings)
+{
+    dataset data = {0};
+    exit_status status = parsed ? parsed : dataset_load(&data, &common->data);
+    if (!status)
+        status = work(settings, &data);
+    dataset_destroy(&data);
+    settings_destroy(common);
+    return status;
 }

@@ -11,7 +11,7 @@ typedef struct {
     int threads;
     int device; /* a pauca_device */
     bool json, has_no_json;
-    const char *model_path, *report_path; /* or NULL */
+    const char *model_path, *report_path, *scores_path; /* or NULL */
 } common_settings;
 
 /* --target, which is then required unless the file has its own, and --ignore, under a heading. */
@@ -27,10 +27,15 @@ command_option output_option(const char **path, const char *help);
 void add_solver_options(command_syntax *syntax, common_settings *settings, double *tol,
                         int64_t *max_iter, const char *max_iter_help);
 
-/* Adds the options for threads, input and output, and parses. Leaves settings->data.path NULL if it
- * only printed the help. Call settings_destroy whatever this returns. */
+/* Adds the options for threads, input and output, and parses. Call settings_destroy whatever this
+ * returns. */
 exit_status settings_parse(command_syntax *syntax, common_settings *settings, int argc,
                            char **argv);
 void settings_destroy(common_settings *settings);
+
+/* The rest of a command with one data file: if parsing succeeded, loads it and calls work with the
+ * command's own settings. Then destroys the common ones. */
+exit_status settings_run(common_settings *common, exit_status parsed,
+                         exit_status (*work)(void *settings, dataset *data), void *settings);
 
 #endif

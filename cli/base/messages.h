@@ -10,7 +10,8 @@ typedef enum {
     STATUS_OK = 0,
     STATUS_BAD_DATA = 1, /* also exhausted memory, and a failed read or write */
     STATUS_BAD_USAGE = 2,
-    STATUS_NOT_CONVERGED = 3
+    STATUS_NOT_CONVERGED = 3,
+    STATUS_HELPED /* help was printed, so a command stops, and the program succeeds */
 } exit_status;
 
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))

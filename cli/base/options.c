@@ -184,7 +184,7 @@ static exit_status parse(const command_syntax *syntax, int argc, char **argv, co
     for (int k = 1; k < argc && strcmp(argv[k], "--") != 0; k++) {
         if (strcmp(argv[k], "--help") == 0 || strcmp(argv[k], "-h") == 0) {
             help_print(syntax);
-            return STATUS_OK;
+            return STATUS_HELPED;
         }
     }
 

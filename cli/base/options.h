@@ -55,7 +55,7 @@ void options_append(command_syntax *syntax, const command_option *rows, size_t b
     options_append(syntax, (command_option[]){__VA_ARGS__}, sizeof((command_option[]){__VA_ARGS__}))
 
 /* argv[0] is the command's name, and *operand receives its first argument that is no option.
- * If help is asked for, prints it and leaves *operand NULL. Frees the table. */
+ * If help is asked for, prints it and returns STATUS_HELPED. Frees the table. */
 exit_status options_parse(command_syntax *syntax, int argc, char **argv, const char **operand);
 
 #endif

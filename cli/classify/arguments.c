@@ -45,7 +45,7 @@ exit_status classify_parse(classify_settings *settings, int argc, char **argv)
     add_solver_options(&syntax, common, &fit->tol, &fit->max_iter,
                        "the most iterations for each sample");
     exit_status status = settings_parse(&syntax, common, argc, argv);
-    if (status || !common->data.path)
+    if (status)
         return status;
 
     fit->occlusion = !no_occlusion;

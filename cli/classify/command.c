@@ -93,7 +93,7 @@ exit_status classify_command(int argc, char **argv)
 {
     classify_settings settings;
     exit_status status = classify_parse(&settings, argc, argv);
-    if (!status && settings.common.data.path)
+    if (!status)
         status = run(&settings);
     settings_destroy(&settings.common);
     return status;

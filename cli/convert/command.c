@@ -70,7 +70,7 @@ static exit_status parse(convert_settings *settings, int argc, char **argv)
          "as FILE has it", .choice = &settings->order});
     /* clang-format on */
     exit_status status = settings_parse(&syntax, &settings->common, argc, argv);
-    if (status || !data->path)
+    if (status)
         return status;
     data->keeps_codes = !indicators;
     data->reading.missing = missing > 0 ? (missing_policy)missing : MISSING_KEEP;
@@ -116,8 +116,9 @@ static void mention_other_variables(const table *file)
              text_excerpt(span_of(file->variable)).text, variables_named(&file->variables).text);
 }
 
-static exit_status convert(const convert_settings *settings, dataset *data)
+static exit_status convert(void *arguments, dataset *data)
 {
+    const convert_settings *settings = arguments;
     const pauca_matrix *X = &data->X;
     if (is_sparse(X) && settings->format != WRITE_MTX &&
         (double)X->rows * (double)X->cols * sizeof(double) > memory_size())
@@ -138,14 +139,5 @@ static exit_status convert(const convert_settings *settings, dataset *data)
 exit_status convert_command(int argc, char **argv)
 {
     convert_settings settings;
-    exit_status status = parse(&settings, argc, argv);
-    if (!status && settings.common.data.path) {
-        dataset data;
-        status = dataset_load(&data, &settings.common.data);
-        if (!status)
-            status = convert(&settings, &data);
-        dataset_destroy(&data);
-    }
-    settings_destroy(&settings.common);
-    return status;
+    return settings_run(&settings.common, parse(&settings, argc, argv), convert, &settings);
 }

@@ -133,7 +133,7 @@ exit_status deconvolve_parse(deconvolve_settings *settings, int argc, char **arg
     add_solver_options(&syntax, common, &fit->tol, &fit->max_iter,
                        "the most iterations for each signal");
     exit_status status = settings_parse(&syntax, common, argc, argv);
-    if (status || !common->data.path)
+    if (status)
         return status;
     if (!settings->filters.path)
         return usage_error("deconvolve needs --filters, a file with one filter or several");

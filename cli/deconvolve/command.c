@@ -108,7 +108,7 @@ exit_status deconvolve_command(int argc, char **argv)
 {
     deconvolve_settings settings;
     exit_status status = deconvolve_parse(&settings, argc, argv);
-    if (!status && settings.common.data.path) {
+    if (!status) {
         deconvolve_result result = {.settings = &settings};
         status = inputs_load(&result.inputs, &settings);
         if (!status)

@@ -66,7 +66,7 @@ static void add_file_options(command_syntax *syntax, eigen_settings *settings)
                              "the identity", .string = &settings->second.path});
     else
         OPTIONS_ADD(syntax, {"scores", "FILE", "write each row's scores as CSV; - is standard output",
-                             .string = &settings->scores});
+                             .string = &settings->common.scores_path});
     /* clang-format on */
 }
 
@@ -138,7 +138,7 @@ static exit_status check_files(const eigen_settings *settings)
     const char *inputs[] = {settings->common.data.path, settings->second.path};
     if (is_standard_stream(inputs[0]) && is_standard_stream(inputs[1]))
         return usage_error("the two files cannot both be standard input");
-    return results_check(&settings->common, settings->second.path, settings->scores);
+    return results_check(&settings->common, settings->second.path);
 }
 
 exit_status eigen_parse(eigen_settings *settings, eigen_task task, int argc, char **argv)
@@ -157,7 +157,7 @@ exit_status eigen_parse(eigen_settings *settings, eigen_task task, int argc, cha
     add_model_options(&syntax, settings, &raw);
     add_result_options(&syntax, common, task != TASK_EIG);
     exit_status status = settings_parse(&syntax, common, argc, argv);
-    if (status || !common->data.path)
+    if (status)
         return status;
 
     settings->fit.method = settings->method.text;

@@ -67,15 +67,11 @@ static exit_status present(const eigen_result *result)
     if (settings->task == TASK_EIG && result->vectors->ridge > 0)
         note("%s is singular, so %g of its diagonal was added to it",
              result->second.file.input.name, result->vectors->ridge);
-    if (settings->scores && output_write(settings->scores, eigen_print_scores, result))
+    const char *scores = settings->common.scores_path;
+    result_forms forms = {eigen_print_table, eigen_write_json, eigen_write_model, eigen_print_page};
+    if ((scores && output_write(scores, eigen_print_scores, result)) ||
+        results_present(&settings->common, forms, result))
         return STATUS_BAD_DATA;
-    if (results_write(&settings->common, eigen_print_model, eigen_print_page, result))
-        return STATUS_BAD_DATA;
-    if (settings->common.json)
-        eigen_print_json(result);
-    else if (!is_standard_stream(settings->scores) && !results_replace_table(&settings->common))
-        eigen_print_table(result);
-
     if (!lacks_its_proof(result))
         return STATUS_OK;
     warning("the search reached a limit before it had a proof, so a better vector may exist, up to "
@@ -87,7 +83,7 @@ static exit_status run(eigen_task task, int argc, char **argv)
 {
     eigen_settings settings;
     exit_status status = eigen_parse(&settings, task, argc, argv);
-    if (!status && settings.common.data.path) {
+    if (!status) {
         eigen_result result = {.settings = &settings};
         status = eigen_load(&result);
         if (!status)

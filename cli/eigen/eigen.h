@@ -18,7 +18,6 @@ typedef struct {
     eigen_task task;
     common_settings common;
     dataset_request second; /* C, or the second view; its path is NULL if there is none */
-    const char *scores;     /* NULL, or where to write them */
     choice_word method, surrogate;
     int64_t *counts; /* what fit.sweep points to, if there are several */
     pauca_eig_options fit;
@@ -32,8 +31,7 @@ typedef struct {
     int64_t curve_counts[CURVE_POINTS];
 } eigen_result;
 
-/* Leaves common.data.path NULL if it only printed the help. Call eigen_settings_destroy whatever
- * this returns. */
+/* Call eigen_settings_destroy whatever this returns. */
 exit_status eigen_parse(eigen_settings *settings, eigen_task task, int argc, char **argv);
 void eigen_settings_destroy(eigen_settings *settings);
 
@@ -68,15 +66,14 @@ typedef struct {
 } score_words;
 score_words score_name(const eigen_result *result, int64_t t, const dataset *view);
 
-void eigen_print_table(const eigen_result *result);
-void eigen_print_json(const eigen_result *result);
-
 /* Adds the search and its vectors to an open object. */
 void eigen_write_members(json_writer *json, const eigen_result *result);
 
-/* For output_write, with the result as their content. */
-void eigen_print_scores(FILE *out, const void *content);
-void eigen_print_model(FILE *out, const void *content);
+/* The result's forms, and its scores for output_write. */
+void eigen_print_table(const void *content);
+void eigen_write_json(json_writer *json, const void *content);
+void eigen_write_model(json_writer *json, const void *content);
 void eigen_print_page(FILE *out, const void *content);
+void eigen_print_scores(FILE *out, const void *content);
 
 #endif

@@ -77,12 +77,10 @@ void eigen_write_members(json_writer *json, const eigen_result *result)
     json_close_array(json);
 }
 
-void eigen_print_json(const eigen_result *result)
+void eigen_write_json(json_writer *json, const void *content)
 {
-    json_writer writer = {.out = stdout}, *json = &writer;
-    json_open(json);
+    const eigen_result *result = content;
     eigen_write_members(json, result);
     if (result->vectors->classes > 0)
         write_classifier(json_key(json, "classes"), result);
-    json_close(json);
 }

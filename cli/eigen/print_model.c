@@ -56,18 +56,16 @@ static void write_view(json_writer *json, const eigen_result *result, const data
     free(used);
 }
 
-void eigen_print_model(FILE *out, const void *content)
+void eigen_write_model(json_writer *json, const void *content)
 {
     const eigen_result *result = content;
     eigen_task task = result->settings->task;
-    json_writer json = {.out = out};
-    saved_open(&json, EIGEN_WORDS[task].command, LOSS_RAYLEIGH);
-    eigen_write_members(&json, result);
-    json_bool(json_key(&json, "converged"), !lacks_its_proof(result));
+    saved_write_heading(json, EIGEN_WORDS[task].command, LOSS_RAYLEIGH);
+    eigen_write_members(json, result);
+    json_bool(json_key(json, "converged"), !lacks_its_proof(result));
     if (task == TASK_FDA)
-        json_text(json_key(&json, "target"), result->first.target_name);
-    write_view(&json, result, &result->first);
+        json_text(json_key(json, "target"), result->first.target_name);
+    write_view(json, result, &result->first);
     if (task == TASK_CCA)
-        write_view(&json, result, &result->second);
-    json_close(&json);
+        write_view(json, result, &result->second);
 }

@@ -98,8 +98,9 @@ static void print_sweep(const eigen_result *result)
     }
 }
 
-void eigen_print_table(const eigen_result *result)
+void eigen_print_table(const void *content)
 {
+    const eigen_result *result = content;
     print_heading(result);
     if (result->settings->fit.sweep)
         print_sweep(result);

@@ -85,7 +85,7 @@ exit_status encode_parse(encode_settings *settings, int argc, char **argv)
          .real = &pursuit->alpha, .given = &pursuit->has_alpha});
     /* clang-format on */
     exit_status status = pursuit_parse(&syntax, pursuit, argc, argv);
-    if (status || !pursuit->common.data.path)
+    if (status)
         return status;
 
     if (algorithm == UNCHOSEN)

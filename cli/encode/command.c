@@ -84,7 +84,7 @@ exit_status encode_command(int argc, char **argv)
 {
     encode_settings settings;
     exit_status status = encode_parse(&settings, argc, argv);
-    if (!status && settings.pursuit.common.data.path) {
+    if (!status) {
         dataset signals = {0};
         encode_result result = {.settings = &settings, .signals = &signals};
         status = read_and_encode(&settings, &signals, &result);

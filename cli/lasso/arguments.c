@@ -67,7 +67,7 @@ exit_status lasso_parse(lasso_settings *settings, int argc, char **argv)
                        "the most iterations for each penalty");
     add_result_options(&syntax, &settings->common, true);
     exit_status status = settings_parse(&syntax, &settings->common, argc, argv);
-    if (status || !data->path)
+    if (status)
         return status;
     if (fit->l1_ratio == 0 && !settings->has_alpha)
         return usage_error("--l1-ratio 0 has no largest penalty to start cross-validation from; "
@@ -79,5 +79,5 @@ exit_status lasso_parse(lasso_settings *settings, int argc, char **argv)
     fit->fit_intercept = !no_intercept;
     fit->solver = settings->solver.text;
     settings->cv.rule = (pauca_rule)rule;
-    return results_check(&settings->common, NULL, NULL);
+    return results_check(&settings->common, NULL);
 }

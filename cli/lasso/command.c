@@ -131,13 +131,9 @@ static void warn_about_convergence(const lasso_settings *settings, const lasso_r
 
 static exit_status present(const lasso_settings *settings, const lasso_result *result)
 {
-    if (results_write(&settings->common, lasso_print_model, lasso_print_page, result))
+    result_forms forms = {lasso_print_table, lasso_write_json, lasso_write_model, lasso_print_page};
+    if (results_present(&settings->common, forms, result))
         return STATUS_BAD_DATA;
-    if (settings->common.json)
-        lasso_print_json(result);
-    else if (!results_replace_table(&settings->common))
-        lasso_print_table(result);
-
     if (result->cv)
         warn_about_edge(settings, result->cv);
     if (result->converged)
@@ -174,10 +170,9 @@ exit_status lasso_command(int argc, char **argv)
     if (ranks_start())
         return STATUS_BAD_DATA;
     exit_status status = ranks_agree(lasso_parse(&settings, argc, argv));
-    if (!status && ranks_in_use() && settings.common.data.path &&
-        is_standard_stream(settings.common.data.path))
+    if (!status && ranks_in_use() && is_standard_stream(settings.common.data.path))
         status = usage_error("only one rank can read standard input, so DATA must be a file");
-    if (!status && settings.common.data.path)
+    if (!status)
         status = run(&settings);
     settings_destroy(&settings.common);
     return ranks_finish(status);

@@ -42,11 +42,10 @@ static inline const char *lasso_title(const lasso_result *result)
     return result->settings->fit.l1_ratio == 1 ? "Lasso" : "Elastic net";
 }
 
-void lasso_print_table(const lasso_result *result);
-void lasso_print_json(const lasso_result *result);
-
-/* For output_write, with the result as their content. */
-void lasso_print_model(FILE *out, const void *content);
+/* The result's forms. */
+void lasso_print_table(const void *content);
+void lasso_write_json(json_writer *json, const void *content);
+void lasso_write_model(json_writer *json, const void *content);
 void lasso_print_page(FILE *out, const void *content);
 
 #endif

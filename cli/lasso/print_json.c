@@ -13,8 +13,9 @@ static void write_cv(json_writer *json, const pauca_cv_options *options, const p
     json_close(json);
 }
 
-static void write_members(json_writer *json, const lasso_result *result)
+void lasso_write_json(json_writer *json, const void *content)
 {
+    const lasso_result *result = content;
     const lasso_settings *settings = result->settings;
     linear_model model = lasso_model(result);
     model_write(json, &model);
@@ -30,19 +31,10 @@ static void write_members(json_writer *json, const lasso_result *result)
         write_cv(json_key(json, "cv"), &settings->cv, result->cv);
 }
 
-void lasso_print_json(const lasso_result *result)
+void lasso_write_model(json_writer *json, const void *content)
 {
-    json_writer json = {.out = stdout};
-    json_open(&json);
-    write_members(&json, result);
-    json_close(&json);
-}
-
-void lasso_print_model(FILE *out, const void *content)
-{
-    json_writer json = {.out = out};
-    linear_model model = lasso_model(content);
-    saved_open(&json, "lasso", LOSS_SQUARED);
-    write_members(&json, content);
-    saved_close(&json, &model);
+    const lasso_result *result = content;
+    saved_write_heading(json, "lasso", LOSS_SQUARED);
+    lasso_write_json(json, result);
+    saved_write_input(json_key(json, "input"), result->data, result->coef);
 }

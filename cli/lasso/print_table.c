@@ -24,8 +24,9 @@ static void print_summary(const lasso_settings *settings, const lasso_result *re
            result->converged ? "converged" : "NOT converged");
 }
 
-void lasso_print_table(const lasso_result *result)
+void lasso_print_table(const void *content)
 {
+    const lasso_result *result = content;
     linear_model model = lasso_model(result);
     model_print_heading(&model, lasso_title(result));
     model_print_coefficients(&model, result->settings->fit.fit_intercept);

@@ -46,7 +46,7 @@ static exit_status parse(predict_settings *settings, int argc, char **argv)
     exit_status status = settings_parse(&syntax, &settings->common, argc, argv);
     settings->model_path = data->path;
     data->path = data_path;
-    if (status || !settings->model_path)
+    if (status)
         return status;
     if (is_standard_stream(settings->model_path) && is_standard_stream(data_path))
         return usage_error("the model and the data cannot both be standard input");
@@ -135,7 +135,7 @@ exit_status predict_command(int argc, char **argv)
 {
     predict_settings settings;
     exit_status status = parse(&settings, argc, argv);
-    if (!status && settings.model_path) {
+    if (!status) {
         saved_model model;
         status = saved_read(&model, settings.model_path, settings.view == VIEW_Y);
         if (!status)

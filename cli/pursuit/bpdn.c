@@ -37,7 +37,7 @@ static exit_status parse(pursuit_settings *settings, int argc, char **argv)
         positive_option(&settings->fit.positive));
     /* clang-format on */
     exit_status status = fit_parse(&syntax, settings, argc, argv);
-    if (!status && settings->common.data.path && !has_bound(settings))
+    if (!status && !has_bound(settings))
         return usage_error("bpdn needs --max-residual or --noise; --max-residual 0 fits exactly");
     return status;
 }
@@ -51,8 +51,9 @@ typedef struct {
     pauca_codes *path; /* for a report only */
 } bpdn_result;
 
-static void print_table(const bpdn_result *result)
+static void print_table(const void *content)
 {
+    const bpdn_result *result = content;
     const pursuit_settings *settings = result->settings;
     const pauca_bpdn_report *report = &result->report;
     model_print_heading(&result->model, TITLE);
@@ -65,8 +66,9 @@ static void print_table(const bpdn_result *result)
     printf("  ended      %s\n", ending_explain(settings, PAUCA_END_RESIDUAL).text);
 }
 
-static void write_members(json_writer *json, const bpdn_result *result)
+static void write_json(json_writer *json, const void *content)
 {
+    const bpdn_result *result = content;
     const pauca_bpdn_report *report = &result->report;
     model_write(json, &result->model);
     json_number(json_key(json, "penalty"), report->penalty);
@@ -78,21 +80,12 @@ static void write_members(json_writer *json, const bpdn_result *result)
     write_fit(json, result->settings, result->model.data, report->residual_norm, report->steps);
 }
 
-static void print_json(const bpdn_result *result)
-{
-    json_writer json = {.out = stdout};
-    json_open(&json);
-    write_members(&json, result);
-    json_close(&json);
-}
-
-static void print_model(FILE *out, const void *content)
+static void write_model(json_writer *json, const void *content)
 {
     const bpdn_result *result = content;
-    json_writer json = {.out = out};
-    saved_open(&json, "bpdn", LOSS_SQUARED);
-    write_members(&json, result);
-    saved_close(&json, &result->model);
+    saved_write_heading(json, "bpdn", LOSS_SQUARED);
+    write_json(json, result);
+    saved_write_input(json_key(json, "input"), result->model.data, result->model.coef);
 }
 
 static void print_page(FILE *out, const void *content)
@@ -128,13 +121,9 @@ static exit_status fit(bpdn_result *result, double *coef)
 
 static exit_status present(const bpdn_result *result)
 {
-    const common_settings *common = &result->settings->common;
-    if (results_write(common, print_model, print_page, result))
+    result_forms forms = {print_table, write_json, write_model, print_page};
+    if (results_present(&result->settings->common, forms, result))
         return STATUS_BAD_DATA;
-    if (common->json)
-        print_json(result);
-    else if (!results_replace_table(common))
-        print_table(result);
     if (result->report.converged)
         return STATUS_OK;
     warning("the l1 norm may be %.3g above its minimum, because the columns in use are nearly "
@@ -143,7 +132,7 @@ static exit_status present(const bpdn_result *result)
     return STATUS_NOT_CONVERGED;
 }
 
-static exit_status solve(const pursuit_settings *settings, const dataset *data)
+static exit_status solve(void *settings, dataset *data)
 {
     double *coef = allocate(data->X.cols, sizeof *coef);
     bpdn_result result = {settings, {data, coef}};
@@ -158,14 +147,5 @@ static exit_status solve(const pursuit_settings *settings, const dataset *data)
 exit_status bpdn_command(int argc, char **argv)
 {
     pursuit_settings settings;
-    exit_status status = parse(&settings, argc, argv);
-    if (!status && settings.common.data.path) {
-        dataset data;
-        status = dataset_load(&data, &settings.common.data);
-        if (!status)
-            status = solve(&settings, &data);
-        dataset_destroy(&data);
-    }
-    settings_destroy(&settings.common);
-    return status;
+    return settings_run(&settings.common, parse(&settings, argc, argv), solve, &settings);
 }

@@ -25,11 +25,10 @@ typedef struct {
 exit_status omp_parse(pursuit_settings *settings, int argc, char **argv);
 exit_status lars_parse(pursuit_settings *settings, int argc, char **argv);
 
-void path_print_table(const path_result *result);
-void path_print_json(const path_result *result);
-
-/* For output_write, with the result as their content. */
-void path_print_model(FILE *out, const void *content);
+/* The result's forms. */
+void path_print_table(const void *content);
+void path_write_json(json_writer *json, const void *content);
+void path_write_model(json_writer *json, const void *content);
 void path_print_page(FILE *out, const void *content);
 
 #endif

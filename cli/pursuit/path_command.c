@@ -66,48 +66,37 @@ static exit_status present(path_result *result)
     int64_t last = result->path->count - 1, rows = result->data->X.rows;
     result->converged = !fell_short(settings, result->path, last, rows);
     list_events(result);
-    if (results_write(&settings->common, path_print_model, path_print_page, result))
+    result_forms forms = {path_print_table, path_write_json, path_write_model, path_print_page};
+    if (results_present(&settings->common, forms, result))
         return STATUS_BAD_DATA;
-    if (settings->common.json)
-        path_print_json(result);
-    else if (!results_replace_table(&settings->common))
-        path_print_table(result);
     if (result->converged)
         return STATUS_OK;
     return warn_about_shortfall(settings, result->path, last, rows, "the pursuit");
 }
 
-/* Goes on from the status of parsing the settings, and destroys them. */
-static exit_status run(pursuit_settings *settings, exit_status status)
+static exit_status solve(void *settings, dataset *data)
 {
-    if (!status && settings->common.data.path) {
-        dataset data;
-        path_result result = {.settings = settings, .data = &data};
-        status = dataset_load(&data, &settings->common.data);
-        if (!status)
-            status = follow(settings, &data, &result.path);
-        if (!status) {
-            double *coef = allocate(data.X.cols, sizeof *coef);
-            result.model = last_model(&result, coef);
-            status = present(&result);
-            free(coef);
-        }
-        free(result.events);
-        pauca_codes_destroy(result.path);
-        dataset_destroy(&data);
-    }
-    settings_destroy(&settings->common);
+    path_result result = {.settings = settings, .data = data};
+    exit_status status = follow(settings, data, &result.path);
+    if (status)
+        return status;
+    double *coef = allocate(data->X.cols, sizeof *coef);
+    result.model = last_model(&result, coef);
+    status = present(&result);
+    free(coef);
+    free(result.events);
+    pauca_codes_destroy(result.path);
     return status;
 }
 
 exit_status omp_command(int argc, char **argv)
 {
     pursuit_settings settings;
-    return run(&settings, omp_parse(&settings, argc, argv));
+    return settings_run(&settings.common, omp_parse(&settings, argc, argv), solve, &settings);
 }
 
 exit_status lars_command(int argc, char **argv)
 {
     pursuit_settings settings;
-    return run(&settings, lars_parse(&settings, argc, argv));
+    return settings_run(&settings.common, lars_parse(&settings, argc, argv), solve, &settings);
 }

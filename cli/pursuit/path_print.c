@@ -57,8 +57,9 @@ static void print_steps(const path_result *result)
     }
 }
 
-void path_print_table(const path_result *result)
+void path_print_table(const void *content)
 {
+    const path_result *result = content;
     const pauca_pursuit_options *fit = &result->settings->fit;
     int64_t last = result->path->count - 1;
     model_print_heading(&result->model, METHODS[fit->method].title);
@@ -124,22 +125,18 @@ static void write_members(json_writer *json, const path_result *result)
     write_fit(json, settings, result->data, path->residual_norms[last], path->steps[last]);
 }
 
-void path_print_json(const path_result *result)
+void path_write_json(json_writer *json, const void *content)
 {
-    json_writer json = {.out = stdout};
-    json_open(&json);
-    write_members(&json, result);
-    write_steps(json_key(&json, "path"), result);
-    json_close(&json);
+    write_members(json, content);
+    write_steps(json_key(json, "path"), content);
 }
 
-void path_print_model(FILE *out, const void *content)
+void path_write_model(json_writer *json, const void *content)
 {
     const path_result *result = content;
-    json_writer json = {.out = out};
-    saved_open(&json, has_penalties(result) ? "lars" : "omp", LOSS_SQUARED);
-    write_members(&json, result);
-    saved_close(&json, &result->model);
+    saved_write_heading(json, has_penalties(result) ? "lars" : "omp", LOSS_SQUARED);
+    write_members(json, result);
+    saved_write_input(json_key(json, "input"), result->data, result->model.coef);
 }
 
 void path_print_page(FILE *out, const void *content)

@@ -6,9 +6,7 @@ exit_status fit_parse(command_syntax *syntax, pursuit_settings *settings, int ar
 {
     add_result_options(syntax, &settings->common, true);
     exit_status status = pursuit_parse(syntax, settings, argc, argv);
-    if (status || !settings->common.data.path)
-        return status;
-    return results_check(&settings->common, NULL, NULL);
+    return status ? status : results_check(&settings->common, NULL);
 }
 
 void print_residual(const pursuit_settings *settings, double residual_norm, int64_t rows)

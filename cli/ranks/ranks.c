@@ -72,7 +72,7 @@ bool ranks_is_first(void)
 
 exit_status ranks_agree(exit_status own)
 {
-    if (!module)
+    if (!module || own == STATUS_HELPED)
         return own;
     pauca_context *ctx = pauca_context_create();
     if (!ctx)

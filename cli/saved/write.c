@@ -2,9 +2,8 @@
 
 #include <math.h>
 
-void saved_open(json_writer *json, const char *command, const char *loss)
+void saved_write_heading(json_writer *json, const char *command, const char *loss)
 {
-    json_open(json);
     json_text(json_key(json, "format"), span_of(MODEL_FORMAT));
     json_count(json_key(json, "version"), MODEL_VERSION);
     json_text(json_key(json, "pauca"), span_of(pauca_version()));
@@ -74,11 +73,5 @@ void saved_write_input(json_writer *json, const dataset *data, const double *use
     if (position >= 0)
         close_source(json);
     json_close_array(json);
-    json_close(json);
-}
-
-void saved_close(json_writer *json, const linear_model *model)
-{
-    saved_write_input(json_key(json, "input"), model->data, model->coef);
     json_close(json);
 }
