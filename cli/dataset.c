@@ -40,11 +40,7 @@ static exit_status open_file(loading *job, dataset *data, const dataset_request 
 static exit_status read_rows(loading *job)
 {
     exit_status status = assign_roles(job);
-    if (!status)
-        status = read_with_sides(job);
-    if (!status)
-        find_missing(job);
-    return status;
+    return status ? status : read_with_sides(job);
 }
 
 static exit_status finish(loading *job)
@@ -57,7 +53,9 @@ static exit_status finish(loading *job)
         return STATUS_BAD_DATA;
     name_columns(job);
     mention_row_names(job);
-    table_release_bytes(file);
+    data->names_ignored = file->name_column >= 0 && job->claims[file->name_column];
+    if (!job->request->keeps_text)
+        table_release_bytes(file);
     bool untouched = !file->values.block && policy == MISSING_ERROR;
     return !file->format || untouched || policy == MISSING_KEEP ? STATUS_OK
                                                                 : dataset_find_bad_value(data);
@@ -69,22 +67,44 @@ exit_status dataset_load(dataset *data, const dataset_request *request)
     exit_status status = open_file(&job, data, request);
     if (!status)
         status = read_rows(&job);
-    if (!status)
+    if (!status) {
+        find_missing(&job);
         status = finish(&job);
+    }
     loading_end(&job);
     return status;
 }
 
-static exit_status drop_together(loading *first, loading *second)
+/* Of a table of text. A row that the order lacks is left as zeros. */
+static void reorder_rows(array *values, const int64_t *order, int64_t rows)
 {
-    const table *a = &first->data->file, *b = &second->data->file;
-    int64_t rows = a->values.X.rows;
-    if (rows != b->values.X.rows)
+    int64_t width = values->X.cols;
+    array moved = array_dense(rows, width, PAUCA_ROW_MAJOR, PAUCA_FLOAT64);
+    for (int64_t row = 0; row < rows; row++)
+        if (order[row] >= 0)
+            memcpy((double *)moved.block + row * width,
+                   (double *)values->block + order[row] * width, (size_t)width * sizeof(double));
+    array_replace(values, moved);
+}
+
+static exit_status align(loading *first, loading *second)
+{
+    table *a = &first->data->file, *b = &second->data->file;
+    int64_t rows = a->values.X.rows, *order = NULL;
+    if (pair_rows(a, b, &order))
+        return STATUS_BAD_DATA;
+    if (order)
+        reorder_rows(&b->values, order, rows);
+    else if (rows != b->values.X.rows)
         return data_error("%s has %" PRId64 " row%s, but %s has %" PRId64, a->input.name, rows,
                           plural(rows), b->input.name, b->values.X.rows);
+    find_missing(first);
+    find_missing(second);
     for (int64_t row = 0; first->dropped && second->dropped && row < rows; row++)
-        first->dropped[row] = second->dropped[row] |= first->dropped[row];
-    return check_row_order(a, b);
+        first->dropped[row] = second->dropped[row] |=
+            first->dropped[row] || (order && order[row] < 0);
+    free(order);
+    return STATUS_OK;
 }
 
 exit_status dataset_load_pair(dataset *first, const dataset_request *first_request, dataset *second,
@@ -100,7 +120,7 @@ exit_status dataset_load_pair(dataset *first, const dataset_request *first_reque
     for (int k = 0; k < 2 && !status; k++)
         status = read_rows(&jobs[k]);
     if (!status)
-        status = drop_together(&jobs[0], &jobs[1]);
+        status = align(&jobs[0], &jobs[1]);
     for (int k = 0; k < 2 && !status; k++)
         status = finish(&jobs[k]);
     loading_end(&jobs[1]);

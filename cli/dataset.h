@@ -35,6 +35,7 @@ typedef struct {
     string_list ignore_if_named; /* likewise, but left out only if a header has them */
     spare_columns spare;
     bool keeps_codes; /* a text column stays one, with its labels numbered as they appear */
+    bool keeps_text;  /* of the file, for the names of its rows or the digits of its numbers */
     table_options reading;
 } dataset_request;
 
@@ -55,6 +56,7 @@ typedef struct {
     double *penalty_factor; /* or NULL, if no column is kept or barred */
 
     bool target_elsewhere; /* it came from another file */
+    bool names_ignored;    /* the user left out the column that names the rows */
 
     table file; /* these own what the above point to */
     column_plan *plan;
@@ -67,7 +69,8 @@ typedef struct {
 exit_status dataset_load(dataset *data, const dataset_request *request);
 void dataset_destroy(dataset *data);
 
-/* Two views of the same samples: a row that is dropped from one is dropped from both. */
+/* Two views of the same samples: the second follows the order of the first, and a row that is
+ * dropped from one is dropped from both. */
 exit_status dataset_load_pair(dataset *first, const dataset_request *first_request, dataset *second,
                               const dataset_request *second_request);
 

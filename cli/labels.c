@@ -28,14 +28,7 @@ static bool is_exactly_whole(double value)
 number_label label_of_number(double value)
 {
     number_label label = {""};
-    char *next = label.text;
-    if (!is_exactly_whole(value)) {
-        format_double(next, value);
-        return label;
-    }
-    if (value < 0)
-        *next++ = '-';
-    format_count(next, (uint64_t)fabs(value));
+    format_double(label.text, value + 0.0);
     return label;
 }
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
+#include "base/parallel.h"
 
 typedef struct {
     const char *activity;
@@ -27,6 +28,7 @@ static bool show_progress(const pauca_progress *progress, void *user)
 
 pauca_context *library_begin(const common_settings *settings, const char *activity)
 {
+    parallel_rest();
     pauca_context *ctx = pauca_context_create();
     if (!ctx)
         exit(data_error("out of memory"));

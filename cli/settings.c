@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/output.h"
+#include "base/parallel.h"
 #include "read/reading_options.h"
 
 enum { MOST_THREADS = 4096 };
@@ -82,8 +83,9 @@ exit_status settings_parse(command_syntax *syntax, common_settings *settings, in
     if (!is_standard_stream(data->path) || !isatty(STDIN_FILENO)) /* the user may be typing */
         progress_show("reading", 0, 0, "");
     settings->threads = (int)threads;
+    parallel_set_limit(settings->threads);
     data->needs_target = settings->needs_target;
-    return reading_options_apply(&reading, settings->threads, &data->reading);
+    return reading_options_apply(&reading, &data->reading);
 }
 
 void settings_destroy(common_settings *settings)

@@ -76,34 +76,22 @@ json_writer *json_key(json_writer *json, const char *key)
     return json_key_text(json, span_of(key));
 }
 
-/* The code point of UTF-8 text's first character if it lies from U+2000 to U+2FFF, or else 0. */
-static unsigned punctuation_at(const char *at, const char *end)
-{
-    if (end - at < 3 || (unsigned char)*at != 0xE2)
-        return 0;
-    return 0x2000U | ((unsigned char)at[1] & 0x3FU) << 6 | ((unsigned char)at[2] & 0x3FU);
-}
-
 void json_text(json_writer *json, span text)
 {
     putc_unlocked('"', json->out);
-    for (const char *at = text.begin; at < text.end; at++) {
-        unsigned char byte = (unsigned char)*at;
-        unsigned mark = punctuation_at(at, text.end);
-        /* JSON allows the controls from U+007F to U+009F, and those that reorder a line, but it is
-         * often shown on a terminal. */
-        if (is_direction_control(mark)) {
-            fprintf(json->out, "\\u%04x", mark);
-            at += 2;
-        } else if (byte == 0xC2 && at + 1 < text.end && (unsigned char)at[1] < 0xA0) {
-            fprintf(json->out, "\\u%04x", (unsigned char)*++at);
-        } else if (byte < 0x20 || byte == 0x7F) {
-            fprintf(json->out, "\\u%04x", byte);
-        } else if (byte == '"' || byte == '\\') {
-            fprintf(json->out, "\\%c", byte);
-        } else {
-            putc_unlocked(byte, json->out);
+    while (text.begin < text.end) {
+        const char *at = text.begin;
+        uint32_t character = take_character(&text);
+        /* JSON allows some of these controls, but it is often shown on a terminal. */
+        if (character < 0x20 || (character >= 0x7F && character < 0xA0) ||
+            is_direction_control(character) || character > 0x10FFFF) {
+            fprintf(json->out, "\\u%04x", character > 0x10FFFF ? 0xFFFDU : character);
+            continue;
         }
+        if (character == '"' || character == '\\')
+            putc_unlocked('\\', json->out);
+        for (; at < text.begin; at++)
+            putc_unlocked(*at, json->out);
     }
     putc_unlocked('"', json->out);
 }

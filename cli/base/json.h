@@ -22,11 +22,12 @@ void json_close_array(json_writer *json);
 /* Keeps what was just opened on one line. */
 void json_one_line(json_writer *json);
 
-/* These return json, to be passed to the function that writes the value. Text must be UTF-8. */
+/* These return json, to be passed to the function that writes the value. */
 json_writer *json_key(json_writer *json, const char *key);
 json_writer *json_key_text(json_writer *json, span key);
 json_writer *json_item(json_writer *json);
 
+/* A byte that is not UTF-8 becomes U+FFFD. */
 void json_text(json_writer *json, span text);
 void json_count(json_writer *json, uint64_t count);
 void json_bool(json_writer *json, bool value);

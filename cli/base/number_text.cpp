@@ -3,6 +3,7 @@
 #include "base/number_text.h"
 
 #include <charconv>
+#include <cmath>
 #include <limits>
 
 // fast_float is faster, and not every standard library has from_chars for double.
@@ -24,6 +25,9 @@ const char *parse_double(const char *begin, const char *end, char mark, double *
 
 char *format_double(char *out, double value)
 {
+    // Whole numbers are common, far quicker to write, and read better as 100000 than as 1e+05.
+    if (value != 0 && std::abs(value) < 1e15 && value == std::trunc(value))
+        return std::to_chars(out, out + LONGEST_FORMATTED, static_cast<int64_t>(value)).ptr;
     return std::to_chars(out, out + LONGEST_FORMATTED, value).ptr;
 }
 

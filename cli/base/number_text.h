@@ -16,7 +16,7 @@ const char *parse_double(const char *begin, const char *end, char mark, double *
 enum { LONGEST_FORMATTED = 24 };
 
 /* These write at most LONGEST_FORMATTED characters and no NUL, and return their end. A double gets
- * the shortest text that reads back as the same one. */
+ * the fewest digits that read back as the same one. */
 char *format_double(char *out, double value);
 char *format_count(char *out, uint64_t count);
 

@@ -3,11 +3,13 @@
 #include <errno.h>
 #include <libgen.h>
 #include <limits.h>
+#include <math.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/number_text.h"
 #include "read/source.h"
 
 typedef struct {
@@ -174,6 +176,22 @@ exit_status output_write(const char *path, void (*print)(FILE *out, const void *
     return status;
 }
 
+void csv_print_number(FILE *out, double value, char after)
+{
+    char text[LONGEST_FORMATTED + 1];
+    char *end = isnan(value) ? stpcpy(text, "NaN") : format_double(text, value + 0.0);
+    *end++ = after;
+    fwrite_unlocked(text, 1, (size_t)(end - text), out);
+}
+
+void csv_print_count(FILE *out, int64_t count, char after)
+{
+    char text[LONGEST_FORMATTED + 1];
+    char *end = format_count(text, (uint64_t)count);
+    *end++ = after;
+    fwrite_unlocked(text, 1, (size_t)(end - text), out);
+}
+
 /* A sign alone, or before a plain number, is none. */
 static bool could_be_formula(span text)
 {
@@ -183,6 +201,15 @@ static bool could_be_formula(span text)
     while (at < text.end && (is_digit(*at) || *at == '.'))
         at++;
     return at < text.end || (*text.begin != '+' && *text.begin != '-');
+}
+
+/* Asking for each cell would cost more than printing it. */
+static bool shows_on_terminal(void)
+{
+    static int answer = -1;
+    if (answer < 0)
+        answer = isatty(STDOUT_FILENO);
+    return answer;
 }
 
 void csv_print_text(FILE *out, span text)
@@ -195,7 +222,7 @@ void csv_print_text(FILE *out, span text)
     while (text.begin < text.end) {
         const char *quote = memchr(text.begin, '"', span_length(text));
         span part = {text.begin, quote ? quote + 1 : text.end};
-        if (out == stdout && isatty(STDOUT_FILENO))
+        if (out == stdout && shows_on_terminal())
             text_print(out, part);
         else
             fwrite(part.begin, 1, span_length(part), out);

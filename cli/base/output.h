@@ -27,6 +27,10 @@ bool outputs_collide(const char *first, const char *second);
 exit_status output_write(const char *path, void (*print)(FILE *out, const void *content),
                          const void *content);
 
+/* These print a field and the character after it. Only one thread may use the stream. */
+void csv_print_number(FILE *out, double value, char after);
+void csv_print_count(FILE *out, int64_t count, char after);
+
 /* Prints a field of CSV that a spreadsheet will not take for a formula. */
 void csv_print_text(FILE *out, span text);
 

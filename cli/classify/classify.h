@@ -21,6 +21,11 @@ typedef struct {
     int64_t correct;
 } classify_result;
 
+static inline bool is_right(const classify_result *result, int64_t t)
+{
+    return result->actual[t] >= 0 && result->actual[t] == result->found.predicted[t];
+}
+
 /* As settings_parse. */
 exit_status classify_parse(classify_settings *settings, int argc, char **argv);
 

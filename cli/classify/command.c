@@ -29,7 +29,7 @@ static void compare_with_labels(classify_result *result)
     result->actual = allocate(result->test.X.rows, sizeof *result->actual);
     for (int64_t t = 0; t < result->test.X.rows; t++) {
         result->actual[t] = labels_match(&result->training.labels, labels->names[labels->codes[t]]);
-        result->correct += result->actual[t] == result->found.predicted[t];
+        result->correct += is_right(result, t);
     }
 }
 
@@ -45,6 +45,19 @@ static void warn_about_new_classes(const classify_result *result)
             "%s has %" PRId64 " sample%s of a class that %s lacks, such as %s, counted as wrong",
             result->test.file.input.name, count, plural(count), result->training.file.input.name,
             text_excerpt(labels->names[labels->codes[first]]).text);
+}
+
+static void warn_about_unclassified(const classify_result *result)
+{
+    int64_t count = 0, first = 0;
+    for (int64_t t = 0; t < result->test.X.rows; t++)
+        if (result->found.predicted[t] < 0 && count++ == 0)
+            first = t;
+    if (count > 0)
+        warning("%s has %" PRId64 " sample%s with no class, such as sample %" PRId64
+                ", which is blank or unlike every training sample",
+                result->test.file.input.name, count, plural(count),
+                dataset_row(&result->test, first));
 }
 
 static exit_status present(classify_result *result)
@@ -65,6 +78,7 @@ static exit_status present(classify_result *result)
         note("%" PRId64 " of %" PRId64 " right", result->correct, count);
     if (labelled)
         warn_about_new_classes(result);
+    warn_about_unclassified(result);
     return check_convergence(result->found.reports, count, "sample", settings->fit.max_iter);
 }
 

@@ -1,17 +1,19 @@
 /* The predictions as a table for people, as JSON and as CSV. */
 #include <inttypes.h>
+#include <math.h>
 
-#include "base/number_text.h"
 #include "base/output.h"
 #include "classify/classify.h"
 #include "library.h"
+#include "samples.h"
 
 /* A longer label sticks out, rather than pushing every column away. */
 enum { MOST_LISTED = 20, WIDEST_LABEL = 24 };
 
+/* The code is -1 for a sample that has no class. */
 static span class_name(const classify_result *result, int64_t code)
 {
-    return result->training.labels.names[code];
+    return code < 0 ? span_of("") : result->training.labels.names[code];
 }
 
 static span actual_name(const classify_result *result, int64_t t)
@@ -26,12 +28,13 @@ static const double *residuals_of(const classify_result *result, int64_t t)
     return result->found.residuals + t * result->training.labels.count;
 }
 
-/* The class with the next residual, or -1 if there is only one class. */
+/* The class with the next residual, or -1 if there is none such. */
 static int64_t runner_up(const classify_result *result, int64_t t)
 {
     const double *residuals = residuals_of(result, t);
     int64_t next = -1;
-    for (int64_t code = 0; code < result->training.labels.count; code++)
+    for (int64_t code = 0; result->found.predicted[t] >= 0 && code < result->training.labels.count;
+         code++)
         if (code != result->found.predicted[t] && (next < 0 || residuals[code] < residuals[next]))
             next = code;
     return next;
@@ -50,7 +53,7 @@ static int label_width(const coded_labels *labels)
 
 static void print_candidate(const classify_result *result, int64_t t, int64_t code, int width)
 {
-    span name = code < 0 ? span_of("") : class_name(result, code);
+    span name = code < 0 ? span_of("(none)") : class_name(result, code);
     int64_t padding = width - text_width(name);
     fputs("  ", stdout);
     text_print(stdout, name);
@@ -71,8 +74,9 @@ static void list_samples(const classify_result *result)
     printf("\n  sample  %-*s  residual  %-*s  residual%s\n", width,
            result->actual ? "taken for" : "class", width, "runner-up",
            result->actual ? "  actual" : "");
+    sample_list samples = samples_of(&result->test);
     for (int64_t t = 0; listed < count && listed < MOST_LISTED; t++) {
-        if (result->actual && result->actual[t] == result->found.predicted[t])
+        if (result->actual && is_right(result, t))
             continue;
         printf("  %6" PRId64, dataset_row(&result->test, t));
         print_candidate(result, t, result->found.predicted[t], width);
@@ -81,6 +85,8 @@ static void list_samples(const classify_result *result)
             fputs("  ", stdout);
             text_print(stdout, actual_name(result, t));
         }
+        if (samples.named)
+            printf("  %s", text_excerpt(sample_name(&samples, t)).text);
         putchar('\n');
         listed++;
     }
@@ -112,13 +118,19 @@ void classify_print_table(const classify_result *result)
            count - count_unconverged(result->found.reports, count), count);
 }
 
-static void write_sample(json_writer *json, const classify_result *result, int64_t t)
+static void write_sample(json_writer *json, const classify_result *result, sample_list *samples,
+                         int64_t t)
 {
     json_open(json);
     json_one_line(json);
-    if (result->settings->common.data.reading.missing == MISSING_DROP)
+    if (samples->named)
+        json_text(json_key(json, "name"), sample_name(samples, t));
+    if (samples->numbered)
         json_count(json_key(json, "sample"), (uint64_t)dataset_row(&result->test, t));
-    json_text(json_key(json, "class"), class_name(result, result->found.predicted[t]));
+    if (result->found.predicted[t] < 0)
+        json_number(json_key(json, "class"), NAN);
+    else
+        json_text(json_key(json, "class"), class_name(result, result->found.predicted[t]));
     if (result->actual)
         json_text(json_key(json, "actual"), actual_name(result, t));
     report_write(json, &result->found.reports[t]);
@@ -150,9 +162,10 @@ void classify_print_json(const classify_result *result)
         json_count(json_key(json, "correct"), (uint64_t)result->correct);
         json_number(json_key(json, "accuracy"), (double)result->correct / (double)count);
     }
+    sample_list samples = samples_of(&result->test);
     json_open_array(json_key(json, "samples"));
     for (int64_t t = 0; t < count && !ferror(stdout); t++)
-        write_sample(json_item(json), result, t);
+        write_sample(json_item(json), result, &samples, t);
     json_close_array(json);
     json_close(json);
 }
@@ -160,18 +173,21 @@ void classify_print_json(const classify_result *result)
 void classify_print_csv(FILE *out, const void *content)
 {
     const classify_result *result = content;
+    sample_list samples = samples_of(&result->test);
+    samples.numbered = false; /* the column `sample` always does that */
+    samples_print_heading(out, &samples);
     fprintf(out, "sample,class,residual%s\n", result->actual ? ",actual" : "");
     for (int64_t t = 0; t < result->test.X.rows && !ferror(out); t++) {
         int64_t code = result->found.predicted[t];
-        char digits[LONGEST_FORMATTED + 1];
-        *format_double(digits, residuals_of(result, t)[code]) = '\0';
-        fprintf(out, "%" PRId64 ",", dataset_row(&result->test, t));
+        sample_print(out, &samples, t);
+        csv_print_count(out, dataset_row(&result->test, t), ',');
         csv_print_text(out, class_name(result, code));
-        fprintf(out, ",%s", digits);
+        fputc(',', out);
+        csv_print_number(out, residuals_of(result, t)[code < 0 ? 0 : code],
+                         result->actual ? ',' : '\n');
         if (result->actual) {
-            fputc(',', out);
             csv_print_text(out, actual_name(result, t));
+            fputc('\n', out);
         }
-        fputc('\n', out);
     }
 }

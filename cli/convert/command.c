@@ -1,6 +1,5 @@
 /* `pauca convert`: reads any file as the other commands do, and writes its matrix. */
 #include <inttypes.h>
-#include <math.h>
 #include <unistd.h>
 
 #include "base/output.h"
@@ -13,9 +12,9 @@ static const char HELP[] =
     "Usage: pauca convert FILE[:VARIABLE] OUTPUT [OPTIONS]\n"
     "\n"
     "Writes the matrix in FILE as .npy, .mtx or .csv, by the ending of OUTPUT, which\n"
-    "may be - for standard output. Missing values become NaN, and row names are left\n"
-    "out. CSV keeps a header and columns of text; the others number a column's labels\n"
-    "from 1, as they appear. A sparse matrix stays so in .mtx. Defaults are in\n"
+    "may be - for standard output. Missing values become NaN. CSV keeps a header, row\n"
+    "names and columns of text; the others leave out the names, and number a column's\n"
+    "labels from 1, as they appear. A sparse matrix stays so in .mtx. Defaults are in\n"
     "brackets.\n";
 
 static const char EXAMPLES[] = "  pauca convert genotypes.csv.gz genotypes.npy --order columns\n"
@@ -42,6 +41,7 @@ static exit_status check_output(convert_settings *settings)
         return usage_error("--order applies only to .npy");
     if (settings->format == WRITE_NPY && is_standard_stream(output) && isatty(STDOUT_FILENO))
         return usage_error(".npy is not text, so it cannot be written to a terminal");
+    settings->common.data.keeps_text = settings->format == WRITE_CSV;
     return output_check_any("OUTPUT", output, &settings->common.data.path, 1);
 }
 
@@ -97,18 +97,6 @@ static void number_labels(dataset *data)
     }
 }
 
-static bool warn_of_lost_digits(void *user, int64_t row, int64_t j, double value)
-{
-    const dataset *data = user;
-    (void)row;
-    if (!(fabs(value) > 0x1p53 && fabs(value) < 0x1p64))
-        return true;
-    warning("the column %s has whole numbers of over 15 digits, which are rounded; if they are "
-            "identifiers, --categorical keeps them in CSV",
-            text_excerpt(data->names[j]).text);
-    return false;
-}
-
 static void mention_other_variables(const table *file)
 {
     if (file->variables.count > 1 && !file->input.variable)
@@ -126,8 +114,6 @@ static exit_status convert(void *arguments, dataset *data)
                           "; write .mtx, which keeps it sparse",
                           data->file.input.name, X->rows, X->cols);
     mention_other_variables(&data->file);
-    if (!data->file.format && settings->format == WRITE_CSV)
-        matrix_visit(X, CELLS_STORED, warn_of_lost_digits, data);
     if (settings->format != WRITE_CSV)
         number_labels(data);
     bool by_column =

@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "base/number_text.h"
 #include "base/output.h"
+#include "base/parallel.h"
 #include "read/formats/npy.h"
 
 output_format format_of_path(const char *path)
@@ -18,33 +19,6 @@ output_format format_of_path(const char *path)
            (!ending || text_compare_caseless(span_of(ending), span_of(endings[format])) != 0))
         format++;
     return format;
-}
-
-/* Gives the rows of a matrix, or its columns, one at a time. */
-typedef struct {
-    array lines; /* has them as its columns */
-    double *values;
-    int64_t count, length;
-} line_reader;
-
-static line_reader lines_of(const pauca_matrix *X, bool by_column)
-{
-    array lines = {by_column ? *X : matrix_transposed(X)};
-    if (!by_column && is_sparse(X))
-        lines = array_sparse_transposed(X);
-    return (line_reader){lines, allocate(lines.X.rows, sizeof(double)), lines.X.cols, lines.X.rows};
-}
-
-static const double *read_line(const line_reader *reader, int64_t line)
-{
-    matrix_column(&reader->lines.X, line, reader->values);
-    return reader->values;
-}
-
-static void lines_destroy(line_reader *reader)
-{
-    array_destroy(&reader->lines);
-    free(reader->values);
 }
 
 static void print_npy_header(FILE *out, const matrix_output *matrix)
@@ -65,41 +39,55 @@ static void print_npy_header(FILE *out, const matrix_output *matrix)
             HEADER_BYTES - PREFIX_BYTES - 1, header);
 }
 
+array lines_of(const pauca_matrix *X, bool by_column)
+{
+    if (by_column)
+        return (array){*X};
+    return is_sparse(X) ? array_sparse_transposed(X) : (array){matrix_transposed(X)};
+}
+
 static void print_npy(FILE *out, const void *content)
 {
     const matrix_output *matrix = content;
     const pauca_matrix *X = &matrix->X;
     print_npy_header(out, matrix);
     size_t size = element_size(X->type);
-    line_reader reader = lines_of(X, matrix->by_column);
-    if (reader.lines.X.layout == PAUCA_COLUMN_MAJOR && X->stride == reader.length) {
+    array lines = lines_of(X, matrix->by_column);
+    int64_t length = lines.X.rows;
+    if (lines.X.layout == PAUCA_COLUMN_MAJOR && X->stride == length) {
         fwrite(X->values, size, (size_t)(X->rows * X->cols), out);
     } else {
-        void *elements = allocate(reader.length, size);
-        for (int64_t line = 0; line < reader.count && !ferror(out); line++) {
-            const double *values = read_line(&reader, line);
-            for (int64_t k = 0; k < reader.length; k++)
+        double *values = allocate(length, sizeof *values);
+        void *elements = allocate(length, size);
+        for (int64_t line = 0; line < lines.X.cols && !ferror(out); line++) {
+            matrix_column(&lines.X, line, values);
+            for (int64_t k = 0; k < length; k++)
                 set_element(X->type, elements, k, values[k]);
-            fwrite(elements, size, (size_t)reader.length, out);
+            fwrite(elements, size, (size_t)length, out);
         }
         free(elements);
+        free(values);
     }
-    lines_destroy(&reader);
+    array_destroy(&lines);
 }
 
-static void print_number(FILE *out, double value, char after)
+static void print_mtx_column(FILE *out, const void *content, int64_t column)
 {
-    char text[LONGEST_FORMATTED + 1];
-    char *end = isnan(value) ? stpcpy(text, "NaN") : format_double(text, value + 0.0);
-    *end++ = after;
-    fwrite(text, 1, (size_t)(end - text), out);
-}
-
-static bool print_entry(void *out, int64_t row, int64_t column, double value)
-{
-    fprintf(out, "%" PRId64 " %" PRId64 " ", row + 1, column + 1);
-    print_number(out, value, '\n');
-    return !ferror(out);
+    const pauca_matrix *X = content;
+    const int64_t *starts = X->starts, *rows = X->indices;
+    if (!is_sparse(X)) {
+        for (int64_t row = 0; row < X->rows; row++)
+            csv_print_number(out, element_at(X, dense_index(X, row, column)), '\n');
+        return;
+    }
+    for (int64_t k = starts[column]; k < starts[column + 1]; k++) {
+        char line[3 * (LONGEST_FORMATTED + 1)], *end = format_count(line, (uint64_t)rows[k] + 1);
+        *end++ = ' ';
+        end = format_count(end, (uint64_t)column + 1);
+        *end++ = ' ';
+        fwrite_unlocked(line, 1, (size_t)(end - line), out);
+        csv_print_number(out, element_at(X, k), '\n');
+    }
 }
 
 static void print_mtx(FILE *out, const void *content)
@@ -107,52 +95,10 @@ static void print_mtx(FILE *out, const void *content)
     const pauca_matrix *X = &((const matrix_output *)content)->X;
     fprintf(out, "%%%%MatrixMarket matrix %s real general\n%" PRId64 " %" PRId64,
             is_sparse(X) ? "coordinate" : "array", X->rows, X->cols);
-    if (is_sparse(X)) {
-        fprintf(out, " %" PRId64 "\n", X->stored);
-        matrix_visit(X, CELLS_STORED, print_entry, out);
-        return;
-    }
+    if (is_sparse(X))
+        fprintf(out, " %" PRId64, X->stored);
     fputc('\n', out);
-    line_reader reader = lines_of(X, true);
-    for (int64_t line = 0; line < reader.count && !ferror(out); line++) {
-        const double *values = read_line(&reader, line);
-        for (int64_t k = 0; k < reader.length; k++)
-            print_number(out, values[k], '\n');
-    }
-    lines_destroy(&reader);
-}
-
-static void print_cell(FILE *out, const dataset *named, int64_t j, double value, char after)
-{
-    column_recipe recipe = named ? dataset_recipe(named, j) : (column_recipe){0};
-    if (recipe.level_count == 0 || recipe.level >= 0 || isnan(value)) {
-        print_number(out, value, after);
-        return;
-    }
-    span label = recipe.levels[(int64_t)value];
-    if (cell_read(label).kind == CELL_MISSING) /* only quotes make it a label */
-        fprintf(out, "\"%.*s\"", (int)span_length(label), label.begin);
-    else
-        csv_print_text(out, label);
-    fputc(after, out);
-}
-
-static void print_csv(FILE *out, const void *content)
-{
-    const matrix_output *matrix = content;
-    const dataset *named = matrix->named;
-    int64_t columns = matrix->X.cols;
-    for (int64_t j = 0; named && table_has_header(&named->file) && j < columns; j++) {
-        csv_print_text(out, named->names[j]);
-        fputc(j + 1 < columns ? ',' : '\n', out);
-    }
-    line_reader reader = lines_of(&matrix->X, false);
-    for (int64_t row = 0; row < reader.count && !ferror(out); row++) {
-        const double *values = read_line(&reader, row);
-        for (int64_t j = 0; j < columns; j++)
-            print_cell(out, named, j, values[j], j + 1 < columns ? ',' : '\n');
-    }
-    lines_destroy(&reader);
+    parallel_print(out, X->cols, is_sparse(X) ? X->stored : X->rows * X->cols, print_mtx_column, X);
 }
 
 /* Rounds to the nearest grey level that there is. */
@@ -181,7 +127,7 @@ static void print_png(FILE *out, const void *content)
 
 exit_status matrix_write(const char *path, output_format format, const matrix_output *matrix)
 {
-    static void (*const printers[])(FILE *, const void *) = {print_npy, print_mtx, print_csv,
+    static void (*const printers[])(FILE *, const void *) = {print_npy, print_mtx, matrix_print_csv,
                                                              print_png};
     return output_write(path, printers[format], matrix);
 }

@@ -26,7 +26,7 @@ static array gather_sparse(const pauca_matrix *X, const column_plan *plan, int64
                 entries_add(&list, new_rows[indices[k]] - 1, j,
                             planned_value(&plan[j], element_at(X, k)));
     free(new_rows);
-    return array_sparse(row_count, count, &list);
+    return array_sparse(row_count, count, &list, 1);
 }
 
 /* The matrix of a text file is the largest thing in memory, so it is not held twice. */

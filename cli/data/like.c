@@ -241,7 +241,6 @@ static exit_status load(matching *match)
     if (job->has_gaps)
         note("filled in the missing values of %s with the means of %s", data->file.input.name,
              match->origin);
-    table_release_bytes(&data->file);
     return dataset_find_bad_value(data);
 }
 

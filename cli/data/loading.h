@@ -52,8 +52,9 @@ exit_status read_with_sides(loading *job);
 /* Hands the sides to the dataset, without the rows that are dropped. */
 exit_status describe_sides(loading *job);
 
-/* row_order.c: refuses two tables, both read, that name the same samples in different orders. */
-exit_status check_row_order(const table *a, const table *b);
+/* pairing.c: both tables are read. Unless their rows pair by position, sets *order to the row of
+ * theirs for each of ours, or -1 where the policy allows one to be missing. The caller frees it. */
+exit_status pair_rows(const table *ours, const table *theirs, int64_t **order);
 
 /* missing.c: marks the rows that the policy drops, and then lists the others. */
 void find_missing(loading *job);

@@ -11,8 +11,7 @@ static exit_status claim(loading *job, const char *option, int64_t column, colum
     table *file = &job->data->file;
     const char *earlier = job->claims[column];
     if (option == CATEGORICAL_OPTION) { /* it only says how a predictor is read */
-        if (file->roles[column] == ROLE_MATRIX ||
-            (file->roles[column] == ROLE_ROW_NAMES && !earlier))
+        if (file->roles[column] == ROLE_MATRIX || (is_left_out(file->roles[column]) && !earlier))
             file->roles[column] = ROLE_LEVELS;
         return STATUS_OK;
     }
@@ -130,15 +129,21 @@ void mention_row_names(const loading *job)
     const table *file = &data->file;
     if (file->format)
         return;
+    name_list identifiers = {0};
     for (int64_t column = 0; column < file->width; column++) {
+        if (file->roles[column] == ROLE_IGNORED && !job->claims[column] && !file->input.variable)
+            name_list_add(&identifiers, file->names[column]);
         if (file->roles[column] != ROLE_ROW_NAMES || job->claims[column])
             continue;
         bool named = column == file->guessed_names;
-        note("%s %" PRId64 "%s%s%s of %s is taken as %s names and left out",
+        note("%s %" PRId64 "%s%s%s of %s is taken as %s names, not as data",
              file->options.transpose ? "row" : "column", column + 1, named ? ", " : "",
              named ? text_excerpt(file->names[column]).text : "", named ? "," : "",
              file->input.name, file->options.transpose ? "sample" : "row");
     }
+    if (identifiers.count > 0)
+        note("took %s of %s as %s, not as data", identifiers.text, file->input.name,
+             file->from_plink ? "PLINK's description of the samples" : "identifiers");
     int64_t first = data->plan[0].column;
     if (!job->claims[first] && file->roles[first] == ROLE_MATRIX &&
         first_predictor_counts_rows(data))

@@ -1,5 +1,6 @@
 /* The target, the weights and the groups. */
 #include <inttypes.h>
+#include <math.h>
 
 #include "base/memory.h"
 #include "data/loading.h"
@@ -71,8 +72,10 @@ static exit_status read_vector(table *other, side_vector *side, const table *fil
     other->roles[column] = (unsigned char)side->role;
     if (table_read(other))
         return STATUS_BAD_DATA;
-    int64_t length = other->values.X.rows;
-    if (length != rows)
+    int64_t length = other->values.X.rows, *order = NULL;
+    if (pair_rows(file, other, &order))
+        return STATUS_BAD_DATA;
+    if (!order && length != rows)
         return data_error("%s: %s has %" PRId64 " value%s, but %s has %" PRId64 " row%s%s",
                           side->option, other->input.name, length, plural(length), file->input.name,
                           rows, plural(rows),
@@ -82,12 +85,18 @@ static exit_status read_vector(table *other, side_vector *side, const table *fil
                           : file->options.transpose ? "; it may need no --transpose"
                                                     : "; if its columns are the samples, give "
                                                       "--transpose");
-    if (check_row_order(file, other))
-        return STATUS_BAD_DATA;
     take_column(side, other, column,
                 table_has_header(other)
                     ? other->names[column]
                     : span_of(other->variable ? other->variable : side->operand));
+    if (order) {
+        double *given = side->values;
+        side->values = allocate(rows, sizeof *side->values);
+        for (int64_t row = 0; row < rows; row++)
+            side->values[row] = order[row] < 0 ? NAN : given[order[row]];
+        free(given);
+    }
+    free(order);
     return STATUS_OK;
 }
 
@@ -101,8 +110,7 @@ static exit_status read_elsewhere(side_vector *side, const table *file, missing_
                              .decimal = given->decimal,
                              .usual_variable = "y",
                              .one_column = true,
-                             .vector = true,
-                             .threads = given->threads};
+                             .vector = true};
     if (side->variable && side->variable == file->variable)
         return usage_error("%s: %s is the matrix itself; pick another as FILE:VARIABLE",
                            side->option, text_excerpt(span_of(side->variable)).text);

@@ -1,5 +1,5 @@
 /* The codes and the reconstruction. There may be millions, so no number goes through printf. */
-#include "base/number_text.h"
+#include "base/output.h"
 #include "convert/write.h"
 #include "deconvolve/deconvolve.h"
 #include "library.h"
@@ -23,15 +23,10 @@ void print_codes(FILE *out, const void *content)
     for (int64_t t = 0; t < signals->count && !ferror(out); t++) {
         for (int64_t k = result->starts[t]; k < result->starts[t + 1]; k++) {
             int64_t place[PAUCA_MOST_DIMS + 2] = {t};
-            char line[(PAUCA_MOST_DIMS + 3) * (LONGEST_FORMATTED + 1)], *end = line;
             locate(signals->form, result->entries[k].index, place + 1);
-            for (int part = 0; part < signals->form.dims + 2; part++) {
-                end = format_count(end, (uint64_t)place[part]);
-                *end++ = ',';
-            }
-            end = format_double(end, result->entries[k].value);
-            *end++ = '\n';
-            fwrite(line, 1, (size_t)(end - line), out);
+            for (int part = 0; part < signals->form.dims + 2; part++)
+                csv_print_count(out, place[part], ',');
+            csv_print_number(out, result->entries[k].value, '\n');
         }
     }
 }

@@ -37,8 +37,8 @@ static const struct {
          "Usage: pauca cca X Y -k K [OPTIONS]\n"
          "\n"
          "Canonical correlation: finds a few columns of X and a few of Y, K in all, whose\n"
-         "combinations correlate best. X and Y are tables or arrays of the same samples in\n"
-         "the same order. Defaults are in brackets.\n",
+         "combinations correlate best. X and Y are tables or arrays of the same samples,\n"
+         "paired by name if both have row names. Defaults are in brackets.\n",
          "  pauca cca genes.csv lipids.csv -k 8 --components 2\n"
          "  pauca cca genes.csv lipids.csv -k 6 --y-nonzeros 2\n"},
 };
@@ -162,6 +162,7 @@ exit_status eigen_parse(eigen_settings *settings, eigen_task task, int argc, cha
 
     settings->fit.method = settings->method.text;
     settings->fit.surrogate = settings->surrogate.text;
+    common->data.keeps_text = common->scores_path != NULL;
     settings->fit.largest = !raw.smallest;
     if (task == TASK_EIG && common->data.reading.missing != MISSING_ERROR)
         return usage_error("--missing applies to samples, but eig reads a matrix");

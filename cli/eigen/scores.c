@@ -2,8 +2,9 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
-#include "base/number_text.h"
+#include "base/output.h"
 #include "eigen/eigen.h"
+#include "samples.h"
 
 static void add_scores(const eigen_result *result, int64_t t, const dataset *view, double *scores)
 {
@@ -38,9 +39,9 @@ void eigen_print_scores(FILE *out, const void *content)
     const eigen_settings *settings = result->settings;
     int views = settings->task == TASK_CCA ? 2 : 1;
     int64_t columns = views * result->vectors->count, rows = result->first.X.rows;
-    bool numbered = settings->common.data.reading.missing == MISSING_DROP;
+    sample_list samples = samples_of(&result->first);
     double *scores = allocate(rows, (size_t)columns * sizeof *scores);
-    fputs(numbered ? "row," : "", out);
+    samples_print_heading(out, &samples);
     for (int64_t c = 0; c < columns; c++) {
         const dataset *view = c % views ? &result->second : &result->first;
         fprintf(out, "%s%c", score_name(result, c / views, view).text,
@@ -48,14 +49,9 @@ void eigen_print_scores(FILE *out, const void *content)
         add_scores(result, c / views, view, scores + c * rows);
     }
     for (int64_t row = 0; row < rows && !ferror(out); row++) {
-        if (numbered)
-            fprintf(out, "%" PRId64 ",", dataset_row(&result->first, row));
-        for (int64_t c = 0; c < columns; c++) {
-            char text[LONGEST_FORMATTED + 1];
-            char *end = format_double(text, scores[c * rows + row]);
-            *end++ = c + 1 < columns ? ',' : '\n';
-            fwrite(text, 1, (size_t)(end - text), out);
-        }
+        sample_print(out, &samples, row);
+        for (int64_t c = 0; c < columns; c++)
+            csv_print_number(out, scores[c * rows + row], c + 1 < columns ? ',' : '\n');
     }
     free(scores);
 }

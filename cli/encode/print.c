@@ -2,36 +2,10 @@
 #include <inttypes.h>
 
 #include "base/json.h"
-#include "base/memory.h"
 #include "base/number_text.h"
+#include "base/output.h"
+#include "base/parallel.h"
 #include "encode/encode.h"
-
-/* These two write the text of signal t, and return its end. */
-static char *format_sparse(char *out, const pauca_codes *codes, int64_t t, int64_t row)
-{
-    for (int64_t k = codes->starts[t]; k < codes->starts[t + 1]; k++) {
-        out = format_count(out, (uint64_t)row);
-        *out++ = ',';
-        out = format_count(out, (uint64_t)codes->indices[k]);
-        *out++ = ',';
-        out = format_double(out, codes->values[k]);
-        *out++ = '\n';
-    }
-    return out;
-}
-
-static char *format_dense(char *out, const pauca_codes *codes, int64_t t, int64_t atoms)
-{
-    for (int64_t atom = 0, k = codes->starts[t]; atom < atoms; atom++) {
-        if (k < codes->starts[t + 1] && codes->indices[k] == atom)
-            out = format_double(out, codes->values[k++]);
-        else
-            *out++ = '0';
-        *out++ = ',';
-    }
-    out[-1] = '\n';
-    return out;
-}
 
 /* Then a code's place does not tell its signal. */
 static bool drops_rows(const encode_result *result)
@@ -39,26 +13,46 @@ static bool drops_rows(const encode_result *result)
     return result->signals->file.options.missing == MISSING_DROP;
 }
 
+static void print_sparse(FILE *out, const void *content, int64_t t)
+{
+    const encode_result *result = content;
+    const pauca_codes *codes = result->codes;
+    for (int64_t k = codes->starts[t]; k < codes->starts[t + 1]; k++) {
+        csv_print_count(out, dataset_row(result->signals, t), ',');
+        csv_print_count(out, codes->indices[k], ',');
+        csv_print_number(out, codes->values[k], '\n');
+    }
+}
+
+static void print_dense(FILE *out, const void *content, int64_t t)
+{
+    const encode_result *result = content;
+    const pauca_codes *codes = result->codes;
+    if (drops_rows(result))
+        csv_print_count(out, dataset_row(result->signals, t), ',');
+    for (int64_t atom = 0, k = codes->starts[t]; atom < result->atoms; atom++) {
+        char after = atom + 1 < result->atoms ? ',' : '\n';
+        if (k < codes->starts[t + 1] && codes->indices[k] == atom) {
+            csv_print_number(out, codes->values[k++], after);
+        } else {
+            putc_unlocked('0', out);
+            putc_unlocked(after, out);
+        }
+    }
+}
+
 static void print_csv(FILE *out, const encode_result *result, bool dense)
 {
-    if (dense && drops_rows(result))
-        fputs("signal,", out);
-    if (dense)
-        for (int64_t atom = 0; atom < result->atoms; atom++)
-            fprintf(out, "atom%" PRId64 "%c", atom, atom + 1 < result->atoms ? ',' : '\n');
-    else
+    int64_t count = result->codes->count;
+    if (!dense) {
         fputs("signal,atom,value\n", out);
-
-    char *text = allocate(result->atoms, 3 * (size_t)(LONGEST_FORMATTED + 1));
-    for (int64_t t = 0; t < result->codes->count && !ferror(out); t++) {
-        int64_t row = dataset_row(result->signals, t);
-        if (dense && drops_rows(result))
-            fprintf(out, "%" PRId64 ",", row);
-        char *end = dense ? format_dense(text, result->codes, t, result->atoms)
-                          : format_sparse(text, result->codes, t, row);
-        fwrite(text, 1, (size_t)(end - text), out);
+        parallel_print(out, count, result->codes->starts[count], print_sparse, result);
+        return;
     }
-    free(text);
+    fputs(drops_rows(result) ? "signal," : "", out);
+    for (int64_t atom = 0; atom < result->atoms; atom++)
+        fprintf(out, "atom%" PRId64 "%c", atom, atom + 1 < result->atoms ? ',' : '\n');
+    parallel_print(out, count, count * result->atoms, print_dense, result);
 }
 
 static void write_code(json_writer *json, const encode_result *result, int64_t t)

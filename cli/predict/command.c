@@ -108,7 +108,7 @@ static exit_status predict(const predict_settings *settings, const saved_model *
         return usage_error("--target has nothing to be compared with: %s gives only scores",
                            model->name);
     dataset data;
-    predictions found = {model, &data, request->reading.missing == MISSING_DROP};
+    predictions found = {model, &data};
     exit_status status = dataset_load_like(&data, request, model->name, &model->file,
                                            model->variables, model->variable_count);
     if (!status && request->target && !data.labels.codes)

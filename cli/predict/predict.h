@@ -8,9 +8,8 @@
 typedef struct {
     const saved_model *model;
     const dataset *data;
-    bool numbers_rows; /* since some may have been dropped */
-    double *scores;    /* a column for each of the model's */
-    int64_t *classes;  /* for each row, or NULL if the model has none */
+    double *scores;   /* a column for each of the model's */
+    int64_t *classes; /* for each row, or NULL if the model has none */
 } predictions;
 
 /* For output_write, with the predictions as their content. */

@@ -1,8 +1,8 @@
 /* The predictions as CSV, and as JSON with a list for each of its columns. */
 #include "base/json.h"
-#include "base/number_text.h"
 #include "base/output.h"
 #include "predict/predict.h"
+#include "samples.h"
 
 static span score_name(const saved_model *model, int64_t t)
 {
@@ -14,7 +14,8 @@ void predictions_print_csv(FILE *out, const void *content)
     const predictions *found = content;
     const saved_model *model = found->model;
     int64_t rows = found->data->X.rows;
-    fputs(found->numbers_rows ? "row," : "", out);
+    sample_list samples = samples_of(found->data);
+    samples_print_heading(out, &samples);
     for (int64_t t = 0; t < model->scores.count; t++) {
         fputs(t > 0 ? "," : "", out);
         csv_print_text(out, score_name(model, t));
@@ -22,17 +23,10 @@ void predictions_print_csv(FILE *out, const void *content)
     fputs(found->classes ? ",class\n" : "\n", out);
 
     for (int64_t i = 0; i < rows && !ferror(out); i++) {
-        char digits[LONGEST_FORMATTED + 1];
-        if (found->numbers_rows) {
-            char *end = format_count(digits, (uint64_t)dataset_row(found->data, i));
-            *end++ = ',';
-            fwrite(digits, 1, (size_t)(end - digits), out);
-        }
-        for (int64_t t = 0; t < model->scores.count; t++) {
-            char *end = format_double(digits, found->scores[t * rows + i]);
-            *end++ = t + 1 < model->scores.count || found->classes ? ',' : '\n';
-            fwrite(digits, 1, (size_t)(end - digits), out);
-        }
+        sample_print(out, &samples, i);
+        for (int64_t t = 0; t < model->scores.count; t++)
+            csv_print_number(out, found->scores[t * rows + i],
+                             t + 1 < model->scores.count || found->classes ? ',' : '\n');
         if (found->classes) {
             csv_print_text(out, model->class_names[found->classes[i]]);
             fputc('\n', out);
@@ -53,7 +47,14 @@ void predictions_print_json(FILE *out, const void *content)
     int64_t rows = found->data->X.rows;
     json_writer writer = {.out = out}, *json = &writer;
     json_open(json);
-    if (found->numbers_rows) {
+    sample_list samples = samples_of(found->data);
+    if (samples.named) {
+        open_column(json, span_of("name"));
+        for (int64_t i = 0; i < rows; i++)
+            json_text(json_item(json), sample_name(&samples, i));
+        json_close_array(json);
+    }
+    if (samples.numbered) {
         open_column(json, span_of("row"));
         for (int64_t i = 0; i < rows; i++)
             json_count(json_item(json), (uint64_t)dataset_row(found->data, i));

@@ -43,7 +43,7 @@ static void cut(data_part *part, window *w)
     pauca_matrix *X = &part->X;
     if (w->rows > 0 && w->columns > 0 && is_sparse(X)) {
         matrix_visit(X, CELLS_STORED, keep_if_inside, w);
-        part->own = array_sparse(w->rows, w->columns, &w->entries);
+        part->own = array_sparse(w->rows, w->columns, &w->entries, 1);
         *X = part->own.X;
     } else if (w->rows > 0 && w->columns > 0) {
         size_t skipped = (size_t)dense_index(X, w->first_row, w->first_column);

@@ -7,6 +7,8 @@
 #include "read/limits.h"
 #include "read/scratch.h"
 
+enum { LOOKAHEAD = 16 };
+
 typedef struct sparse_entry {
     int32_t row, column;
     double value;
@@ -80,6 +82,13 @@ void entries_add(entry_list *list, int64_t row, int64_t column, double value)
     list->entries[list->count++] = (sparse_entry){(int32_t)row, (int32_t)column, value};
 }
 
+void entry_lists_destroy(entry_list *lists, int64_t count)
+{
+    for (int64_t k = 0; k < count; k++)
+        free(lists[k].entries);
+    free(lists);
+}
+
 /* Returns how many entries are left. */
 static int64_t add_duplicates(int64_t rows, int64_t columns, int64_t *starts, int64_t *indices,
                               double *values)
@@ -103,22 +112,33 @@ static int64_t add_duplicates(int64_t rows, int64_t columns, int64_t *starts, in
     return kept;
 }
 
-array array_sparse(int64_t rows, int64_t columns, entry_list *list)
+array array_sparse(int64_t rows, int64_t columns, entry_list *lists, int64_t list_count)
 {
+    int64_t count = 0;
+    for (const entry_list *list = lists; list < lists + list_count; list++)
+        count += list->count;
     /* One block holds the values, the indices and the starts, with one to spare for counting. */
-    double *values = allocate(2 * list->count + columns + 2, sizeof *values);
-    int64_t *indices = (void *)(values + list->count), *starts = indices + list->count;
-    for (int64_t k = 0; k < list->count; k++)
-        starts[list->entries[k].column + 2]++;
+    double *values = allocate(2 * count + columns + 2, sizeof *values);
+    int64_t *indices = (void *)(values + count), *starts = indices + count;
+    for (const entry_list *list = lists; list < lists + list_count; list++)
+        for (int64_t k = 0; k < list->count; k++)
+            starts[list->entries[k].column + 2]++;
     for (int64_t column = 0; column < columns; column++)
         starts[column + 2] += starts[column + 1];
-    for (int64_t k = 0; k < list->count; k++) {
-        int64_t place = starts[list->entries[k].column + 1]++;
-        indices[place] = list->entries[k].row;
-        values[place] = list->entries[k].value;
+    for (entry_list *list = lists; list < lists + list_count; list++) {
+        for (int64_t k = 0; k < list->count; k++) {
+            const sparse_entry *entry = &list->entries[k];
+            if (k + LOOKAHEAD < list->count) { /* the places are as good as random */
+                __builtin_prefetch(indices + starts[entry[LOOKAHEAD].column + 1], 1);
+                __builtin_prefetch(values + starts[entry[LOOKAHEAD].column + 1], 1);
+            }
+            int64_t place = starts[entry->column + 1]++;
+            indices[place] = list->first_row + entry->row;
+            values[place] = entry->value;
+        }
+        free(list->entries);
+        *list = (entry_list){0};
     }
-    free(list->entries);
-    *list = (entry_list){0};
     int64_t stored = add_duplicates(rows, columns, starts, indices, values);
     return (array){pauca_sparse(rows, columns, PAUCA_CSC, PAUCA_FLOAT64, values, stored,
                                 PAUCA_INDEX64, starts, indices),
@@ -132,7 +152,7 @@ array array_sparse_transposed(const pauca_matrix *X)
     for (int64_t j = 0; j < X->cols; j++)
         for (int64_t k = starts[j]; k < starts[j + 1]; k++)
             entries_add(&list, j, rows[k], element_at(X, k));
-    return array_sparse(X->cols, X->rows, &list);
+    return array_sparse(X->cols, X->rows, &list, 1);
 }
 
 void array_transpose(array *values)

@@ -83,11 +83,15 @@ array array_dense(int64_t rows, int64_t columns, pauca_layout layout, pauca_type
 typedef struct {
     struct sparse_entry *entries;
     int64_t count, capacity;
+    int64_t first_row; /* is added to the row of each */
 } entry_list;
 void entries_add(entry_list *list, int64_t row, int64_t column, double value);
 
-/* Adds up duplicates, and frees the list. */
-array array_sparse(int64_t rows, int64_t columns, entry_list *list);
+/* Frees an allocated array of lists, and their entries. */
+void entry_lists_destroy(entry_list *lists, int64_t count);
+
+/* Adds up duplicates, and frees the lists' entries. */
+array array_sparse(int64_t rows, int64_t columns, entry_list *lists, int64_t list_count);
 
 /* The transpose of a sparse matrix, in compressed columns. */
 array array_sparse_transposed(const pauca_matrix *X);

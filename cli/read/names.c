@@ -7,8 +7,7 @@
 #include "base/suggest.h"
 #include "read/delimited/row.h"
 
-/* It is empty, or what pandas or readr put in the place of an empty name. */
-static bool is_index_name(span name)
+bool is_index_name(span name)
 {
     return span_length(name) == 0 || same_bytes(name, span_of("...1")) ||
            span_starts_with(name, "Unnamed: 0");

@@ -33,8 +33,7 @@ void reading_options_add(command_syntax *syntax, reading_arguments *arguments)
     /* clang-format on */
 }
 
-exit_status reading_options_apply(const reading_arguments *arguments, int threads,
-                                  table_options *options)
+exit_status reading_options_apply(const reading_arguments *arguments, table_options *options)
 {
     *options = (table_options){.header.options = "--header or --no-header",
                                .decimal = (decimal_mark)arguments->decimal,
@@ -44,8 +43,7 @@ exit_status reading_options_apply(const reading_arguments *arguments, int thread
                                .missing = (missing_policy)arguments->missing,
                                .missing_remedy = "give --missing drop or --missing mean",
                                .usual_variable = "X",
-                               .ignore_option = "--ignore",
-                               .threads = threads};
+                               .ignore_option = "--ignore"};
     if (arguments->header && arguments->no_header)
         return usage_error("--header and --no-header contradict each other");
     if (arguments->header || arguments->no_header)

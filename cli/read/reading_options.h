@@ -17,7 +17,6 @@ typedef struct {
 void reading_options_add(command_syntax *syntax, reading_arguments *arguments);
 
 /* After parsing. The options borrow arguments->categorical.items, which the caller frees. */
-exit_status reading_options_apply(const reading_arguments *arguments, int threads,
-                                  table_options *options);
+exit_status reading_options_apply(const reading_arguments *arguments, table_options *options);
 
 #endif

@@ -112,6 +112,36 @@ field take_field(field_cursor *cursor)
     return cell;
 }
 
+/* Sets the top bit of each byte that is c. */
+static uint64_t bytes_equal(uint64_t word, char c)
+{
+    const uint64_t ones = 0x0101010101010101, low = 127 * ones;
+    word ^= (unsigned char)c * ones;
+    return ~(((word & low) + low) | word | low);
+}
+
+int64_t skip_plain_fields(field_cursor *cursor, int64_t most)
+{
+    const char *at = cursor->rest.begin, *separator = NULL;
+    int64_t count = 0;
+    if (cursor->separator == ' ' || __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
+        return 0;
+    for (uint64_t word; count < most && cursor->rest.end - at >= 8; at += 8) {
+        memcpy(&word, at, sizeof word);
+        if (bytes_equal(word, '"'))
+            break;
+        uint64_t found = bytes_equal(word, cursor->separator);
+        int64_t here = (int64_t)((found >> 7) * 0x0101010101010101 >> 56);
+        for (; count + here > most; here--)
+            found ^= UINT64_C(1) << (63 - __builtin_clzll(found));
+        separator = found ? at + 7 - __builtin_clzll(found | 1) / 8 : separator;
+        count += here;
+    }
+    if (separator)
+        end_field_at(cursor, separator);
+    return count;
+}
+
 span field_unescape(field cell, char *buffer)
 {
     char *next = buffer;

@@ -52,6 +52,10 @@ field_cursor fields_of(span record, char separator);
 /* Needs cursor->more. */
 field take_field(field_cursor *cursor);
 
+/* Passes over up to so many fields, as far as that is quick: not to the last, nor to a quote.
+ * Returns how many. */
+int64_t skip_plain_fields(field_cursor *cursor, int64_t most);
+
 /* Moves on to the next field if the present one ends at position, and says whether it does. */
 static inline bool end_field_at(field_cursor *cursor, const char *position)
 {

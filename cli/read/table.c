@@ -59,7 +59,7 @@ static exit_status open_text(table *data)
     if (data->width == 1 && options.gaps == GAPS_SKIPPED)
         data->options.gaps = GAPS_COUNTED;
     if (!options.array)
-        guess_row_names(data);
+        find_identifiers(data);
     return picked ? pick_column(data, span_of(picked)) : STATUS_OK;
 }
 
@@ -93,7 +93,7 @@ static exit_status open_array(table *data, const source *input)
 
 exit_status table_open(table *data, const char *operand, const table_options *options)
 {
-    *data = (table){.options = *options, .guessed_names = -1};
+    *data = (table){.options = *options, .guessed_names = -1, .name_column = -1};
     if (source_open(&data->input, operand))
         return STATUS_BAD_DATA;
     data->format = format_of(data->input.bytes);
@@ -118,8 +118,8 @@ exit_status table_open_variable(table *data, const table *file, const char *vari
     const char *path = file->input.variable ? file->input.file : file->input.name;
     char *name = allocate((int64_t)(strlen(path) + strlen(variable) + 2), 1);
     stpcpy(stpcpy(stpcpy(name, path), ":"), variable);
-    *data =
-        (table){{name, name}, *options, file->format, .variable = variable, .guessed_names = -1};
+    *data = (table){{name, name},        *options,         file->format, .variable = variable,
+                    .guessed_names = -1, .name_column = -1};
     return open_array(data, &file->input);
 }
 
@@ -133,7 +133,7 @@ exit_status table_set_width(table *data, int64_t width)
     for (int64_t column = 0; column < width && column < X->cols; column++)
         for (int64_t k = starts[column]; k < starts[column + 1]; k++)
             entries_add(&list, rows[k], column, element_at(X, k));
-    array_replace(&data->values, array_sparse(X->rows, width, &list));
+    array_replace(&data->values, array_sparse(X->rows, width, &list, 1));
     free_columns(data);
     return make_columns(data, width);
 }

@@ -38,6 +38,8 @@ typedef struct {
     table_column *columns;
     unsigned char *roles;  /* a column_role each; apart, to stay in cache along a wide row */
     int64_t guessed_names; /* -1, or a column with a name that is taken to hold row names */
+    int64_t name_column;   /* -1, or the column that best tells the rows apart */
+    bool from_plink;       /* so a target of -9 is missing */
     char *name_storage;
     text_index name_index;
 
@@ -68,6 +70,11 @@ static inline bool role_in_matrix(column_role role)
     return role == ROLE_MATRIX || role == ROLE_LEVELS;
 }
 
+static inline bool is_left_out(column_role role)
+{
+    return role == ROLE_IGNORED || role == ROLE_ROW_NAMES;
+}
+
 /* It counts among the file's columns. */
 static inline bool role_has_position(column_role role)
 {
@@ -78,6 +85,9 @@ static inline int64_t table_column_of(const table *data, int64_t slot)
 {
     return data->slot_columns ? data->slot_columns[slot] : slot;
 }
+
+/* It is empty, or what pandas or readr put in the place of an empty name. */
+bool is_index_name(span name);
 
 /* The column with this name; failing that, the only one that has it in another letter case; in a
  * file with no header, also the one with this number. Returns -1 if there is none. */

@@ -36,7 +36,6 @@ typedef struct {
     bool numbers_only; /* a column of text is an error */
     bool array;        /* names do not matter, and it may be a stack of grids */
     bool counts_from_zero, counts_from_one; /* a LIBSVM file is known to */
-    int threads;                            /* 0 for OpenMP's limit */
 } table_options;
 
 #endif

@@ -103,9 +103,9 @@ def test_identifiers():
     first = "".join(f"{a},{b}\n" for a, b in zip(["id", *ids], TABLE.splitlines(), strict=True))
     assert fit(first, *RIDGE) == fit(TABLE, *RIDGE)
     assert 'column 1, "id", of standard input is taken as row names' in lasso(first, *RIDGE).stderr
-    later = as_csv(NAMES, X, id=ids, y=Y)
-    assert_refused(lasso(later), 1, 'column 4 ("id")', "--ignore")
-    assert fit(later, *RIDGE, "--categorical", "id")["predictors"] == 27
+    later = as_csv(NAMES, X, date=ids, y=Y)
+    assert_refused(lasso(later), 1, 'column 4 ("date")', "--ignore")
+    assert fit(later, *RIDGE, "--categorical", "date")["predictors"] == 27
     many = as_csv(["a"], np.ones((3000, 1)), id=[f"p{i // 2}" for i in range(3000)], y=range(3000))
     assert_refused(lasso(many), 1, "seldom repeats")
     assert_refused(lasso(edited(TABLE, (3, 4, "a" * 40000))), 1, "line 3", "limit of 32767 bytes")
@@ -235,17 +235,6 @@ def named(names, table):
     return "".join(f"{a},{b}\n" for a, b in zip(["id", *names], table.splitlines(), strict=True))
 
 
-def test_two_files_must_name_their_samples_in_one_order(tmp_path):
-    target = as_csv(["y"], Y[:, None])
-    folder = Folder(tmp_path).write(a=named(SAMPLE_NAMES, as_csv(NAMES, X)))
-    folder.write(b=named(SAMPLE_NAMES, target), c=named(SAMPLE_NAMES[::-1], target))
-    assert_optimal(parsed(folder.run("lasso a --target b --alpha 0.1 --json")), NAMES, X, Y)
-    for command in "lasso a --target c", "lasso a --target c:y", "cca a c -k 2":
-        assert_refused(folder.run(command), 1, "line 2", '"s23"', '"s0"', "sort both files")
-    folder.write(a=named(range(24), as_csv(NAMES, X))[2:], b=named(range(1, 25), target)[2:])
-    assert_optimal(parsed(folder.run("lasso a --target b --alpha 0.1 --json")), NAMES, X, Y)
-
-
 def test_a_target_as_pandas_saves_a_series(tmp_path):
     series = as_csv(["0"], Y[:, None])
     folder = Folder(tmp_path).write(a=as_csv("012", X), b=series, c=named(range(24), series)[2:])
@@ -306,10 +295,3 @@ def test_a_row_without_its_target_is_still_predicted(tmp_path):
     done = folder.run("predict m a --target y")
     assert done.stdout == folder.run("predict m a").stdout
     assert (len(done.stdout.split()), "over 23 rows" in done.stderr) == (25, True)
-
-
-def test_convert_says_when_it_rounds_identifiers(tmp_path):
-    table = "id,x\n1234567890123456789,1\n1234567890123456790,2\n"
-    folder = Folder(tmp_path).write(a=table)
-    assert "rounded" in folder.run("convert a -").stderr
-    assert folder.run("convert a - --categorical id").stdout == table

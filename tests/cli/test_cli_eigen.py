@@ -116,8 +116,8 @@ def test_cca(files):
     (vector,) = solve(files, *options)["vectors"]
     assert (len(vector["coef"]), list(vector["y_coef"])) == (3, ["x5"])
     scores = run(*options, "--scores", "-", cwd=files).stdout
-    u, v = np.loadtxt(io.StringIO(scores), delimiter=",", skiprows=1).T
-    assert scores.startswith("x1,y1\n")
+    u, v = np.loadtxt(io.StringIO(scores), delimiter=",", skiprows=1, usecols=(1, 2)).T
+    assert scores.startswith("name,x1,y1\ns0,")
     assert_allclose(u, (X - X.mean(axis=0)) @ coefficients(vector, NAMES), atol=1e-12)
     assert_allclose(np.corrcoef(u, v)[0, 1], vector["correlation"])
 

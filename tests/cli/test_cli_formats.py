@@ -253,9 +253,8 @@ def test_convert_keeps_small_types(folder):
 
 def test_convert_with_text_and_missing_values(folder):
     folder.write(a_csv='"";=a;kind\nr1;1,5;pear\nr2;NA;"NA"\nr3;3;pear\nr4;4;\n')
-    assert (
-        folder.run("convert a.csv -").stdout == '"\'=a",kind\n1.5,pear\nNaN,"NA"\n3,pear\n4,NaN\n'
-    )
+    expected = ',"\'=a",kind\nr1,1.5,pear\nr2,NaN,"NA"\nr3,3,pear\nr4,4,NaN\n'
+    assert folder.run("convert a.csv -").stdout == expected
     assert_array_equal(folder.read("a.csv"), [[1.5, 1], [np.nan, 2], [3, 1], [4, np.nan]])
     assert 'as 1 to 2: "pear", "NA"' in folder.run("convert a.csv b.npy").stderr
     assert_array_equal(folder.read("a.csv", "--missing", "drop"), [[1.5, 1], [3, 1]])

@@ -75,9 +75,9 @@ def test_same_result_as_the_clean_table(form, clean_result):
 
 def test_row_names_are_mentioned():
     assert "row names" in lasso(SAME_TABLE["pandas index"], *ALPHA).stderr
-    named = indexed("id," + HEADER, "{}")
-    assert '"id" counts the rows' in lasso(named, *ALPHA).stderr
-    assert lasso(named, *ALPHA, "--ignore", "id").stderr == ""
+    named = indexed("t," + HEADER, "{}")
+    assert '"t" counts the rows' in lasso(named, *ALPHA).stderr
+    assert lasso(named, *ALPHA, "--ignore", "t").stderr == ""
 
 
 @pytest.mark.parametrize(

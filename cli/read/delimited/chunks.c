@@ -1,19 +1,10 @@
 /* Reads a table's rows in two parallel passes over chunks of its text. The first counts them, so
  * that the second can write every number straight to its final place. */
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "read/delimited/kinds.h"
 #include "read/delimited/label_cells.h"
 #include "read/delimited/row.h"
-
-#ifdef _OPENMP
-#include <omp.h>
-#define PRAGMA(text) _Pragma(#text)
-#define PARALLEL_FOR(threads) PRAGMA(omp parallel for schedule(dynamic) num_threads(threads))
-#else
-#define PARALLEL_FOR(threads) (void)(threads);
-#define omp_get_max_threads() 1
-#define omp_get_thread_num() 0
-#endif
 
 /* Large chunks keep two threads from faulting on the same huge page; many balance the load. */
 enum { SMALLEST_CHUNK = 128 << 10, LARGEST_CHUNK = 8 << 20, WANTED_CHUNKS = 64 };
@@ -25,6 +16,12 @@ typedef struct {
     bool last; /* its final row is sure to be a fault, so nothing after it counts */
     row_findings findings;
 } chunk;
+
+typedef struct {
+    const table *data;
+    chunk *chunks;
+    int64_t count;
+} chunk_list;
 
 static void count_rows(const table *data, chunk *part, const char *start)
 {
@@ -49,15 +46,18 @@ static const char *guess_first_record(const chunk *part)
     return at;
 }
 
-/* Returns how many of the chunks are to be read. */
-static int64_t place_chunks(const table *data, chunk *chunks, int64_t count, int threads)
+static void count_chunk(void *user, int64_t k)
 {
-    PARALLEL_FOR(threads)
-    for (int64_t k = 0; k < count; k++) {
-        count_rows(data, &chunks[k],
-                   k == 0 ? chunks[k].share.begin : guess_first_record(&chunks[k]));
-        source_release(&data->input, chunks[k].share);
-    }
+    const chunk_list *list = user;
+    chunk *part = &list->chunks[k];
+    count_rows(list->data, part, k == 0 ? part->share.begin : guess_first_record(part));
+    source_release(&list->data->input, part->share);
+}
+
+/* Returns how many of the chunks are to be read. */
+static int64_t place_chunks(const table *data, chunk *chunks, int64_t count)
+{
+    parallel_for(count, count_chunk, &(chunk_list){data, chunks, count});
     for (int64_t k = 0; k < count; k++) {
         if (k > 0 && chunks[k].records.begin != chunks[k - 1].records.end)
             count_rows(data, &chunks[k], chunks[k - 1].records.end);
@@ -83,16 +83,19 @@ static exit_status allocate_values(table *data, int64_t rows)
     }
     int64_t *ends = data->run_ends = allocate(data->width, sizeof *ends);
     for (int64_t next = data->width; next > 0; next--) {
-        bool continues = next < data->width && data->roles[next - 1] == ROLE_MATRIX &&
-                         data->roles[next] == ROLE_MATRIX;
+        bool continues = next < data->width && data->roles[next - 1] == data->roles[next] &&
+                         (data->roles[next] == ROLE_MATRIX || data->roles[next] == ROLE_IGNORED);
         ends[next - 1] = continues ? ends[next] : next;
     }
     data->values = array_dense(rows, slots, PAUCA_ROW_MAJOR, PAUCA_FLOAT64);
     return STATUS_OK;
 }
 
-static void read_chunk(const table *data, chunk *part)
+static void read_chunk(void *user, int64_t k)
 {
+    const chunk_list *list = user;
+    const table *data = list->data;
+    chunk *part = &list->chunks[k];
     row_findings findings = {0}; /* local, since neighbouring chunks share cache lines */
     span text = part->records, record;
     for (int64_t row = part->first_row; row < part->first_row + part->rows; row++)
@@ -100,6 +103,7 @@ static void read_chunk(const table *data, chunk *part)
             break;
     part->findings = findings;
     source_release(&data->input, part->share);
+    progress_show("reading", k + 1, list->count, "");
 }
 
 static int64_t clamp(int64_t value, int64_t least, int64_t most)
@@ -120,20 +124,13 @@ exit_status table_read_text(table *data)
     for (int64_t k = 0; k < count; k++)
         chunks[k].share =
             (span){body.begin + k * size, body.begin + clamp((k + 1) * size, 0, bytes)};
-    int threads = data->options.threads > 0 ? data->options.threads : omp_get_max_threads();
-    threads = (int)clamp(threads, 1, count);
 
-    count = place_chunks(data, chunks, count, threads);
+    count = place_chunks(data, chunks, count);
     if (allocate_values(data, chunks[count - 1].first_row + chunks[count - 1].rows)) {
         free(chunks);
         return STATUS_BAD_DATA;
     }
-    PARALLEL_FOR(threads)
-    for (int64_t k = 0; k < count; k++) {
-        read_chunk(data, &chunks[k]);
-        if (omp_get_thread_num() == 0)
-            progress_show("reading", k + 1, count, "");
-    }
+    parallel_for(count, read_chunk, &(chunk_list){data, chunks, count});
 
     row_findings findings = {0};
     for (int64_t k = 0; k < count; k++)

@@ -128,11 +128,6 @@ static exit_status check_marks(const table *data, const mark_use marks[MARK_NONE
     return STATUS_OK;
 }
 
-static bool is_left_out(column_role role)
-{
-    return role == ROLE_IGNORED || role == ROLE_ROW_NAMES;
-}
-
 /* A spreadsheet's row of totals reads like any other if its name is in an ignored column. */
 static exit_status check_last_row(const table *data, span record)
 {

@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 #include "read/delimited/row.h"
-#include "read/limits.h"
 
 enum { WORDS_TO_SETTLE = 250 };
 
@@ -13,33 +12,6 @@ static cell_kind kind_of(span text)
     return kind == CELL_INFINITE || (kind == CELL_TEXT && cell_is_dressed_number(text))
                ? CELL_NUMBER
                : kind;
-}
-
-void guess_row_names(table *data)
-{
-    int64_t column = 0, rows = 0;
-    while (column < data->width && data->roles[column] == ROLE_ROW_NAMES)
-        column++;
-    if (column + 1 >= data->width || data->roles[column] != ROLE_MATRIX)
-        return;
-    text_index seen = {0};
-    int64_t words = 0;
-    span text = data->layout.body, record;
-    for (; rows < MOST_GUESSED_LABELS && take_row(data, &text, text.end, &record); rows++) {
-        field_cursor cursor = fields_of(record, data->layout.separator);
-        field cell = take_field(&cursor);
-        for (int64_t k = 0; k < column && cursor.more; k++)
-            cell = take_field(&cursor);
-        words += kind_of(cell.text) == CELL_TEXT;
-        if (rows - words > rows / 10 + 2) /* some names may be numbers, or empty */
-            break;
-        text_index_add(&seen, cell.text, 0);
-    }
-    if (are_identifiers(seen.count, rows) && are_identifiers(words, rows)) {
-        data->roles[column] = ROLE_ROW_NAMES;
-        data->guessed_names = column;
-    }
-    text_index_destroy(&seen);
 }
 
 enum { SETTLED = WORDS_TO_SETTLE + 1 };

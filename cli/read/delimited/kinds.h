@@ -10,8 +10,9 @@ static inline bool are_identifiers(int64_t labels, int64_t rows)
     return rows > 1 && 10 * labels > 9 * rows;
 }
 
-/* A first column of such labels holds row names, whatever it is called. */
-void guess_row_names(table *data);
+/* A first column of such labels holds row names, whatever it is called. Others are known by their
+ * names. Leaves them all out. */
+void find_identifiers(table *data);
 
 /* Finds the columns that are to have numbers but have only words, and if the options allow it,
  * makes them columns of labels. One number is enough to keep a column as it is. */

@@ -123,7 +123,11 @@ static fault_kind read_cell(const table *data, field cell, int64_t row, int64_t 
         return span_length(cell.text) > 0 ? FAULT_RAGGED : FAULT_NONE;
 
     const table_column *destination = &data->columns[column];
-    switch ((column_role)data->roles[column]) {
+    column_role role = data->roles[column];
+    if (data->from_plink && (role == ROLE_NUMBERS || role == ROLE_LABELS) &&
+        same_bytes(cell.text, span_of("-9")))
+        return read_missing(position, findings, &destination->numbers[row]);
+    switch (role) {
     case ROLE_MATRIX:
         return read_number(data, position, findings, slot);
     case ROLE_NUMBERS:
@@ -167,10 +171,12 @@ bool row_read(const table *data, span record, int64_t row, row_findings *finding
     while (cursor.more && !fault) {
         column_role role = column < columns ? data->roles[column] : ROLE_EMPTY;
         int64_t taken = 0;
-        if (may_overread && (role == ROLE_MATRIX || role == ROLE_NUMBERS))
+        if (may_overread && (role == ROLE_MATRIX || (role == ROLE_NUMBERS && !data->from_plink)))
             taken = take_plain_run(&cursor, settled_mark(findings, cursor.separator),
                                    role == ROLE_MATRIX ? slot : &data->columns[column].numbers[row],
                                    data->run_ends[column] - column);
+        else if (role == ROLE_IGNORED)
+            taken = skip_plain_fields(&cursor, data->run_ends[column] - column);
         if (taken == 0) {
             fault = read_cell(data, take_field(&cursor), row, column, slot, findings);
             taken = 1;

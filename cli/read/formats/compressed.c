@@ -83,7 +83,7 @@ exit_status array_from_stored(array *values, const stored_sparse *stored, const 
                   : stored->storage == STORED_DIA ? list_diagonals(stored, &list)
                                                   : list_blocks(stored, &list));
     if (sound)
-        *values = array_sparse(stored->rows, stored->columns, &list);
+        *values = array_sparse(stored->rows, stored->columns, &list, 1);
     free(list.entries);
     return sound ? STATUS_OK
                  : data_error("%s is a damaged sparse matrix: its indices do not fit its shape and "

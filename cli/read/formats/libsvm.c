@@ -1,8 +1,7 @@
 /* The format of LIBSVM and SVMlight, whose lines are LABEL [qid:GROUP] INDEX:VALUE ... [# COMMENT].
  * Its variables are X, y and qid. */
-#include <inttypes.h>
-
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "read/formats/formats.h"
 #include "read/formats/words.h"
 #include "read/limits.h"
@@ -78,14 +77,11 @@ static exit_status refuse(const source *input, span word, const char *cause)
                       text_excerpt(word).text, cause);
 }
 
-static exit_status read_label(const source *input, span word, double *value)
+static const char *label_fault(span word)
 {
-    if (word_number(word, value))
-        return STATUS_OK;
-    return refuse(input, word,
-                  memchr(word.begin, ',', span_length(word))
-                      ? "is several labels, but a line of a LIBSVM file may have only one"
-                      : "is not a number, as a label in a LIBSVM file must be");
+    return memchr(word.begin, ',', span_length(word))
+               ? "is several labels, but a line of a LIBSVM file may have only one"
+               : "is not a number, as a label in a LIBSVM file must be";
 }
 
 static exit_status read_vector(const source *input, bool of_groups, array *values)
@@ -99,59 +95,87 @@ static exit_status read_vector(const source *input, bool of_groups, array *value
     for (double *next = values->block; take_sample(&text, &sample); next++) {
         if (of_groups && !sample.group.begin)
             return refuse(input, sample.label, "is followed by no qid, unlike the first label");
-        if (read_label(input, of_groups ? sample.group : sample.label, next))
-            return STATUS_BAD_DATA;
+        span word = of_groups ? sample.group : sample.label;
+        if (!word_number(word, next))
+            return refuse(input, word, label_fault(word));
     }
     return STATUS_OK;
 }
+
+/* What a part of the file has shown. Threads print nothing, so the message is of the first fault.
+ */
+typedef struct {
+    int64_t rows, pairs, lowest, highest;
+    span fault;
+    const char *cause; /* NULL if there is no fault */
+} part_findings;
 
 typedef struct {
     const array_request *request;
-    entry_list list; /* by the file's own indices */
-    int64_t rows, pairs, lowest, highest;
+    span *parts;
+    entry_list *lists; /* by the file's own indices */
+    part_findings *findings;
 } feature_reader;
 
-static exit_status read_pairs(feature_reader *reader, span pairs)
+/* Returns the cause of a fault in found->fault, or NULL. */
+static const char *read_sample(const array_request *request, sample_line sample, entry_list *list,
+                               part_findings *found)
 {
-    const source *input = reader->request->input;
-    int64_t previous = -1, index;
-    for (span word = take_word(&pairs); word.begin < word.end; word = take_word(&pairs)) {
-        span rest = word;
-        double value;
-        if (!take_count(&rest, &index) || !skip_prefix(&rest, ":") || !word_number(rest, &value))
-            return refuse(input, word, "is not an index and a number, such as 3:0.5");
+    double value;
+    found->fault = sample.label;
+    if (!word_number(sample.label, &value))
+        return label_fault(sample.label);
+    span pairs = text_trim(sample.pairs);
+    for (int64_t previous = -1, index; pairs.begin < pairs.end; previous = index) {
+        found->fault = pairs;
+        if (!take_count(&pairs, &index) || !skip_prefix(&pairs, ":") ||
+            !take_number_word(&pairs, &value))
+            return "is not an index and a number, such as 3:0.5";
         if (index > MOST_COLUMNS)
-            return data_error("%s, %s: the index of %s is too large, past the limit of %d columns",
-                              input->name, source_line(input, word.begin).text,
-                              text_excerpt(word).text, MOST_COLUMNS);
+            return "has an index that is too large, past the limit of 100 million columns";
         if (index <= previous)
-            return refuse(input, word, "is out of order; the indices of a line must rise");
-        if (index < reader->request->first_index)
-            return refuse(input, word, "has the index 0, but the fitted file counted from 1");
-        entries_add(&reader->list, reader->rows, index, value);
-        reader->lowest = index < reader->lowest ? index : reader->lowest;
-        reader->pairs++;
-        previous = index;
+            return "is out of order; the indices of a line must rise";
+        if (index < request->first_index)
+            return "has the index 0, but the fitted file counted from 1";
+        entries_add(list, found->rows, index, value);
+        found->lowest = index < found->lowest ? index : found->lowest;
+        found->highest = index > found->highest ? index : found->highest;
+        found->pairs++;
     }
-    reader->highest = previous > reader->highest ? previous : reader->highest;
-    return STATUS_OK;
+    return NULL;
 }
 
-static exit_status read_features(feature_reader *reader, array *values)
+static void read_part(void *user, int64_t k)
+{
+    const feature_reader *reader = user;
+    part_findings found = {.lowest = INT64_MAX};
+    entry_list list = {0};
+    span text = reader->parts[k];
+    for (sample_line sample; !found.cause && take_sample(&text, &sample); found.rows++)
+        found.cause = read_sample(reader->request, sample, &list, &found);
+    reader->findings[k] = found;
+    reader->lists[k] = list;
+    source_release(reader->request->input, reader->parts[k]);
+}
+
+static exit_status join_parts(const feature_reader *reader, int64_t count, array *values)
 {
     const array_request *request = reader->request;
-    span text = without_byte_order_mark(request->input->bytes);
-    double label;
-    for (sample_line sample; take_sample(&text, &sample); reader->rows++)
-        if (read_label(request->input, sample.label, &label) || read_pairs(reader, sample.pairs))
-            return STATUS_BAD_DATA;
-    source_release(request->input, request->input->bytes);
-
-    int first = request->first_index >= 0 ? request->first_index : reader->lowest > 0;
-    if (check_sparse_shape(request->name, reader->rows, reader->highest + 1 - first,
-                           reader->pairs + reader->rows))
+    part_findings all = {.lowest = INT64_MAX};
+    for (int64_t k = 0; k < count; k++) {
+        part_findings found = reader->findings[k];
+        if (found.cause)
+            return refuse(request->input, take_word(&found.fault), found.cause);
+        reader->lists[k].first_row = all.rows;
+        all.rows += found.rows;
+        all.pairs += found.pairs;
+        all.lowest = found.lowest < all.lowest ? found.lowest : all.lowest;
+        all.highest = found.highest > all.highest ? found.highest : all.highest;
+    }
+    int first = request->first_index >= 0 ? request->first_index : all.lowest > 0;
+    if (check_sparse_shape(request->name, all.rows, all.highest + 1 - first, all.pairs + all.rows))
         return STATUS_BAD_DATA;
-    *values = array_sparse(reader->rows, reader->highest + 1, &reader->list);
+    *values = array_sparse(all.rows, all.highest + 1, reader->lists, count);
     values->first_index = first;
     values->X.cols -= first; /* column 0 is then empty */
     values->X.starts = (const int64_t *)values->X.starts + first;
@@ -162,9 +186,15 @@ static exit_status read_variable(const array_request *request, array *values)
 {
     if (strcmp(request->variable, "X") != 0)
         return read_vector(request->input, strcmp(request->variable, "qid") == 0, values);
-    feature_reader reader = {.request = request, .lowest = INT64_MAX};
-    exit_status status = read_features(&reader, values);
-    free(reader.list.entries);
+    int64_t count;
+    span *parts = split_lines(without_byte_order_mark(request->input->bytes), &count);
+    feature_reader reader = {request, parts, allocate(count, sizeof(entry_list)),
+                             allocate(count, sizeof(part_findings))};
+    parallel_for(count, read_part, &reader);
+    exit_status status = join_parts(&reader, count, values);
+    entry_lists_destroy(reader.lists, count);
+    free(reader.findings);
+    free(parts);
     return status;
 }
 

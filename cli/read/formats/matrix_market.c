@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "read/formats/formats.h"
 #include "read/formats/words.h"
 #include "read/limits.h"
@@ -93,14 +94,19 @@ static exit_status read_size(reader *file)
     return STATUS_OK;
 }
 
-static exit_status next_entry(reader *file, int64_t done, span *line)
+static exit_status refuse_count(const reader *file, int64_t held)
 {
-    *line = next_line(file);
-    if (line->begin < line->end)
-        return STATUS_OK;
     return data_error("%s is cut short: its header claims %" PRId64
                       " entries, but it holds %" PRId64,
-                      file->input->name, file->entries, done);
+                      file->input->name, file->entries, held);
+}
+
+static exit_status check_end(reader *file)
+{
+    span line = next_line(file);
+    return line.begin == line.end
+               ? STATUS_OK
+               : refuse(file, line, "comes after all the entries that the header counts");
 }
 
 static exit_status read_dense(reader *file, array *values)
@@ -108,10 +114,10 @@ static exit_status read_dense(reader *file, array *values)
     *values = array_dense(file->rows, file->columns, PAUCA_COLUMN_MAJOR, PAUCA_FLOAT64);
     double *cells = values->block, value;
     for (int64_t j = 0, done = 0; j < file->columns; j++) {
-        for (int64_t i = file->mirror ? j + (file->mirror < 0) : 0; i < file->rows; i++) {
-            span line;
-            if (next_entry(file, done++, &line))
-                return STATUS_BAD_DATA;
+        for (int64_t i = file->mirror ? j + (file->mirror < 0) : 0; i < file->rows; i++, done++) {
+            span line = next_line(file);
+            if (line.begin == line.end)
+                return refuse_count(file, done);
             if (!word_number(line, &value))
                 return refuse(file, line, "is not one number");
             if (file->mirror)
@@ -119,59 +125,106 @@ static exit_status read_dense(reader *file, array *values)
             cells[j * file->rows + i] = value;
         }
     }
-    return STATUS_OK;
+    return check_end(file);
 }
 
-static exit_status read_entries(reader *file, entry_list *list)
+/* What a part of the file has shown. Threads print nothing, so the message is of the first fault.
+ */
+typedef struct {
+    int64_t entries;
+    span triangles[2]; /* the first line above the diagonal, and below it */
+    span fault;
+    const char *cause; /* NULL if there is no fault */
+} part_findings;
+
+typedef struct {
+    const reader *file;
+    span *parts;
+    entry_list *lists;
+    part_findings *findings;
+} entry_reader;
+
+/* Returns the cause of a fault, or NULL. */
+static const char *read_entry(const reader *file, span line, entry_list *list, span triangles[2])
 {
-    bool used[2] = {false, false}; /* the triangles above and below the diagonal */
-    for (int64_t done = 0; done < file->entries; done++) {
-        span line;
-        if (next_entry(file, done, &line))
-            return STATUS_BAD_DATA;
-        span words = line;
-        int64_t i, j;
-        double value = 1;
-        if (!word_count(take_word(&words), &i) || !word_count(take_word(&words), &j) ||
-            (!file->pattern && !word_number(take_word(&words), &value)) || words.begin != words.end)
-            return refuse(file, line,
-                          file->pattern ? "is not a row and a column"
-                                        : "is not a row, a column and a number");
-        if (i < 1 || i > file->rows || j < 1 || j > file->columns)
-            return refuse(file, line, "lies outside the matrix, whose indices count from 1");
-        entries_add(list, i - 1, j - 1, value);
-        if (!file->mirror || i == j)
-            continue;
-        used[i > j] = true;
-        if (used[i < j]) /* mirroring would count such entries twice */
-            return refuse(file, line,
-                          "lies across the diagonal from an earlier entry, but a symmetric file "
-                          "holds one triangle; write general in the banner if it holds both");
+    span words = line;
+    int64_t i, j;
+    double value = 1;
+    if (!take_whole_word(&words, &i) || !take_whole_word(&words, &j) ||
+        (!file->pattern && !take_number_word(&words, &value)) || words.begin != words.end)
+        return file->pattern ? "is not a row and a column" : "is not a row, a column and a number";
+    if (i < 1 || i > file->rows || j < 1 || j > file->columns)
+        return "lies outside the matrix, whose indices count from 1";
+    entries_add(list, i - 1, j - 1, value);
+    if (file->mirror && i != j) {
+        triangles[i > j] = triangles[i > j].begin ? triangles[i > j] : line;
         entries_add(list, j - 1, i - 1, file->mirror * value);
     }
-    return STATUS_OK;
+    return NULL;
+}
+
+static void read_part(void *user, int64_t k)
+{
+    const entry_reader *job = user;
+    reader file = *job->file;
+    part_findings found = {0};
+    entry_list list = {0};
+    for (file.rest = job->parts[k]; !found.cause; found.entries++) {
+        found.fault = next_line(&file);
+        if (span_length(found.fault) == 0)
+            break;
+        found.cause = read_entry(&file, found.fault, &list, found.triangles);
+    }
+    job->findings[k] = found;
+    job->lists[k] = list;
+    source_release(file.input, job->parts[k]);
+}
+
+static exit_status check_parts(reader *file, const part_findings *findings, int64_t count)
+{
+    int64_t entries = 0;
+    span first[2] = {0};
+    for (const part_findings *found = findings; found < findings + count; found++) {
+        entries += found->entries;
+        if (entries > file->entries) {
+            for (int64_t done = 0; done < file->entries; done++)
+                next_line(file);
+            return check_end(file);
+        }
+        for (int side = 0; side < 2; side++)
+            first[side] = first[side].begin ? first[side] : found->triangles[side];
+        if (first[0].begin && first[1].begin) /* mirroring would count such entries twice */
+            return refuse(file, first[first[1].begin > first[0].begin],
+                          "lies across the diagonal from an earlier entry, but a symmetric file "
+                          "holds one triangle; write general in the banner if it holds both");
+        if (found->cause)
+            return refuse(file, found->fault, found->cause);
+    }
+    return entries < file->entries ? refuse_count(file, entries) : STATUS_OK;
 }
 
 static exit_status read_sparse(reader *file, array *values)
 {
-    entry_list list = {0};
-    exit_status status = read_entries(file, &list);
+    int64_t count;
+    span *parts = split_lines(file->rest, &count);
+    entry_reader job = {file, parts, allocate(count, sizeof(entry_list)),
+                        allocate(count, sizeof(part_findings))};
+    parallel_for(count, read_part, &job);
+    exit_status status = check_parts(file, job.findings, count);
     if (!status)
-        *values = array_sparse(file->rows, file->columns, &list);
-    free(list.entries);
+        *values = array_sparse(file->rows, file->columns, job.lists, count);
+    entry_lists_destroy(job.lists, count);
+    free(job.findings);
+    free(parts);
     return status;
 }
 
 static exit_status read_matrix(const array_request *request, array *values)
 {
     reader file = {request->input, without_byte_order_mark(request->input->bytes)};
-    if (read_banner(&file) || read_size(&file) ||
-        (file.coordinate ? read_sparse(&file, values) : read_dense(&file, values)))
+    if (read_banner(&file) || read_size(&file))
         return STATUS_BAD_DATA;
-    span line = next_line(&file);
-    return line.begin == line.end
-               ? STATUS_OK
-               : refuse(&file, line, "comes after all the entries that the header counts");
+    return file.coordinate ? read_sparse(&file, values) : read_dense(&file, values);
 }
 
 const array_format MATRIX_MARKET_FORMAT = {

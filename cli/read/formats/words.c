@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/memory.h"
 #include "base/number_text.h"
 #include "read/cells.h"
 #include "read/records.h"
@@ -56,4 +57,48 @@ bool word_number(span word, double *value)
     cell_value cell = cell_read(word);
     *value = cell.kind == CELL_MISSING ? NAN : cell.value;
     return cell.kind != CELL_TEXT && cell.mark != MARK_COMMA;
+}
+
+static void skip_padding(span *line)
+{
+    while (line->begin < line->end && is_padding(*line->begin, ' '))
+        line->begin++;
+}
+
+static bool ends_word(span *line)
+{
+    bool ends = line->begin == line->end || is_padding(*line->begin, ' ');
+    skip_padding(line);
+    return ends;
+}
+
+bool take_whole_word(span *line, int64_t *count)
+{
+    return take_count(line, count) && ends_word(line);
+}
+
+bool take_number_word(span *line, double *value)
+{
+    span rest = {parse_double(line->begin, line->end, '.', value), line->end};
+    if (isfinite(*value) && ends_word(&rest)) {
+        *line = rest;
+        return true;
+    }
+    return line->begin < line->end && !is_padding(*line->begin, ' ') &&
+           word_number(take_word(line), value) && ends_word(line);
+}
+
+span *split_lines(span text, int64_t *count)
+{
+    enum { PART_BYTES = 1 << 19 };
+    *count = (int64_t)(span_length(text) / PART_BYTES) + 1;
+    span *parts = allocate(*count, sizeof *parts);
+    for (int64_t k = 0; k < *count; k++) {
+        const char *end = k + 1 < *count && span_length(text) > PART_BYTES
+                              ? find_line_break_or('\n', text.begin + PART_BYTES, text.end)
+                              : text.end;
+        parts[k] = (span){text.begin, end};
+        text.begin = end;
+    }
+    return parts;
 }

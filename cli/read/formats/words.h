@@ -20,4 +20,11 @@ bool take_count(span *text, int64_t *count);
 bool word_count(span word, int64_t *count);
 bool word_number(span word, double *value);
 
+/* These take such a word off the very start of a line, and the spaces after it. */
+bool take_whole_word(span *line, int64_t *count);
+bool take_number_word(span *line, double *value);
+
+/* Cuts a text between lines, into parts for threads to read. The caller frees them. */
+span *split_lines(span text, int64_t *count);
+
 #endif

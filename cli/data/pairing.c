@@ -1,0 +1,104 @@
+/* Pairs the rows of two files: by name if both have names, and otherwise by position. */
+#include <inttypes.h>
+
+#include "base/memory.h"
+#include "data/loading.h"
+#include "read/delimited/walker.h"
+
+enum { ABSENT = -1, REPEATED = -2 };
+
+typedef struct {
+    const table *ours, *theirs;
+    int64_t our_column, their_column;
+    int64_t *order; /* for each of our rows, theirs of that name, ABSENT or REPEATED */
+    int64_t found;  /* how many are not absent */
+    bool agree;     /* no name that both have stands beside another */
+} pairing;
+
+/* Identifiers may also be a first column of one name that both files leave out. */
+static bool share_first_column(const table *a, const table *b)
+{
+    return table_has_header(a) && table_has_header(b) && a->roles[0] >= ROLE_IGNORED &&
+           b->roles[0] >= ROLE_IGNORED && text_compare_caseless(a->names[0], b->names[0]) == 0;
+}
+
+static void look_up_names(pairing *pair)
+{
+    int64_t rows = pair->ours->values.X.rows, their_rows = pair->theirs->values.X.rows;
+    text_index places = {0};
+    cell_walker ours = walker_of(pair->ours), theirs = walker_of(pair->theirs);
+    for (int64_t row = 0; row < their_rows; row++) {
+        span name = walker_cell(&theirs, row, pair->their_column).text;
+        text_entry *entry = text_index_add(&places, name, row);
+        entry->value = entry->value == row ? row : REPEATED;
+    }
+    theirs = walker_of(pair->theirs);
+    pair->order = allocate(rows, sizeof *pair->order);
+    for (int64_t row = 0; row < rows; row++) {
+        span name = walker_cell(&ours, row, pair->our_column).text;
+        const text_entry *entry = text_index_find(&places, name);
+        pair->order[row] = entry ? entry->value : ABSENT;
+        pair->found += entry != NULL;
+        span beside = walker_cell(&theirs, row, pair->their_column).text;
+        pair->agree &= !entry || (beside.begin && text_compare_caseless(name, beside) == 0);
+    }
+    text_index_destroy(&places);
+}
+
+static exit_status refuse_row(const pairing *pair, int64_t row, const char *cause,
+                              const char *remedy)
+{
+    cell_walker walker = walker_of(pair->ours);
+    span name = walker_cell(&walker, row, pair->our_column).text;
+    return data_error("%s: the sample %s %s %s; %s",
+                      table_locate(pair->ours, name.begin, pair->our_column).text,
+                      text_excerpt(name).text, cause, pair->theirs->input.name, remedy);
+}
+
+/* A mere count may be the order that the other file's rows once had, or have nothing to do with
+ * them. */
+static exit_status check_order(const pairing *pair, bool one_counts)
+{
+    int64_t rows = pair->ours->values.X.rows;
+    for (int64_t row = 0; row < rows; row++) {
+        int64_t place = pair->order[row];
+        if (one_counts && place != ABSENT && place != row)
+            return refuse_row(pair, row, "has another place in",
+                              "one file only numbers its rows, so sort both files alike");
+        if (place == REPEATED)
+            return refuse_row(pair, row, "has several rows in",
+                              "keep one, or sort both files alike");
+        if (!one_counts && place == ABSENT && pair->ours->options.missing == MISSING_ERROR)
+            return refuse_row(pair, row, "has no row in", "add one, or give --missing drop");
+    }
+    return STATUS_OK;
+}
+
+exit_status pair_rows(const table *ours, const table *theirs, int64_t **order)
+{
+    pairing pair = {ours, theirs, ours->name_column, theirs->name_column, .agree = true};
+    if (pair.our_column < 0 || pair.their_column < 0) {
+        if (!share_first_column(ours, theirs))
+            return STATUS_OK;
+        pair.our_column = pair.their_column = 0;
+    }
+    int counting =
+        only_counts_rows(ours, pair.our_column) + only_counts_rows(theirs, pair.their_column);
+    if (counting == 2)
+        return STATUS_OK;
+    look_up_names(&pair);
+    int64_t rows = ours->values.X.rows, their_rows = theirs->values.X.rows;
+    bool alike = pair.agree && pair.found == rows && rows == their_rows;
+    exit_status status = alike || pair.found == 0 ? STATUS_OK : check_order(&pair, counting > 0);
+    if (pair.found == 0 && counting == 0 && rows == their_rows)
+        warning("%s and %s have no row name in common, so their rows are paired by position",
+                ours->input.name, theirs->input.name);
+    if (status || alike || pair.found == 0 || counting > 0) {
+        free(pair.order);
+        return status;
+    }
+    note("paired %" PRId64 " row%s of %s by name with the %" PRId64 " of %s", pair.found,
+         plural(pair.found), ours->input.name, their_rows, theirs->input.name);
+    *order = pair.order;
+    return STATUS_OK;
+}
