@@ -3,18 +3,6 @@
 
 #include "kernel/vector.h"
 
-INLINE vec column_lanes(pauca_type type, pc_column x, int64_t i)
-{
-    vec centred = fetch(type, x.values, i) - x.centre;
-    return x.root ? centred * load(x.root + i) : centred;
-}
-
-INLINE double column_element(pauca_type type, pc_column x, int64_t i)
-{
-    double centred = pc_element(type, x.values, i) - x.centre;
-    return x.root ? centred * x.root[i] : centred;
-}
-
 INLINE double dot_of(pauca_type type, int64_t n, pc_column x, const double *v)
 {
     if (n < LANES) {

@@ -64,6 +64,20 @@ enum {
     DIGIT_BASE = 2 * DIGIT_LIMIT
 };
 
+/* The vector with elements unit * values[i] - shift. `total` is their sum, plus half the shift for
+ * each element. The values come from round_to_words, which orders and pads them its own way. */
+typedef struct {
+    const int16_t *values;
+    double unit, shift, total;
+} pc_words;
+
+enum { WORD_PADDING = 32 };
+
+/* The sum of the rounded values, and that of their squared errors. */
+typedef struct {
+    double sum, lost;
+} pc_rounding;
+
 enum { ROTATED_ROWS = 8 };
 
 /* As the level falls from `from` to `to`, correlation j is c[j] - (from - level) a[j], and its
@@ -94,6 +108,14 @@ typedef struct pc_kernels {
      * t below t_count. A NULL origin stands for zeros. */
     void (*combine)(int64_t n, const pc_vectors *A, const double *origin, const double *coef,
                     int64_t t_count, double *out, int64_t out_step);
+
+    /* Rounds a x to 16 bits, and pads it with zeros to a multiple of WORD_PADDING. `rounding` may
+     * be NULL. */
+    void (*round_to_words)(int64_t n, double a, const pc_column *x, int16_t *out,
+                           pc_rounding *rounding);
+    /* out[a * step + b] += A_a'B_b. The norms of two vectors' values must multiply to under 2^31. */
+    void (*cross_words)(int64_t n, const pc_words *A, int64_t a_count, const pc_words *B,
+                        int64_t b_count, double *out, int64_t step);
 
     /* For each c from `from` to before `end`, a multiple of 8 apart, and each k below ROTATED_ROWS:
      * turns the pair (carried[k], rows[k + 1][c + 1]) by the cosine and sine at rotations[2 c],

@@ -138,6 +138,18 @@ INLINE vec fetch(pauca_type type, const void *x, int64_t i)
     return load(wide);
 }
 
+INLINE vec column_lanes(pauca_type type, pc_column x, int64_t i)
+{
+    vec centred = fetch(type, x.values, i) - x.centre;
+    return x.root ? centred * load(x.root + i) : centred;
+}
+
+INLINE double column_element(pauca_type type, pc_column x, int64_t i)
+{
+    double centred = pc_element(type, x.values, i) - x.centre;
+    return x.root ? centred * x.root[i] : centred;
+}
+
 INLINE const void *advance(pauca_type type, const void *x, int64_t elements)
 {
     return (const char *)x + elements * pc_type_size(type);

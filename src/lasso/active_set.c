@@ -13,6 +13,7 @@ enum { LEAST_ADMITTED = 16, GRAM_REFINEMENTS = 4, COLUMN_REFINEMENTS = 12, CONJU
 /* Squared distances from the members' span. Below DEPENDENT the Gram matrix sees only rounding. */
 static const double DEPENDENT = 1e-10;
 static const double ILL_CONDITIONED = 1e-6;
+static const double ROUGHLY_ILL_CONDITIONED = 1e-3;
 static const double DISTINCT = 1e-2;
 /* Coefficients that sum to this are a sign of near dependence. */
 static const double LARGE = 1e3;
@@ -101,7 +102,7 @@ static bool correlate_by_gram(pc_face *face, int64_t first, bool all)
     int64_t count = 0;
     for (int64_t k = first; k < set->count; k++) {
         face->dropped[count] = k;
-        face->curved[count] = set->response->correlations[set->columns[k]];
+        face->curved[count] = set->target[k];
         count += all || set->b[k] == 0;
     }
     if (count > set->factor.count) { /* the support's rows are fewer, and give every slot */
@@ -263,7 +264,7 @@ static double objective_at(const pc_face *face)
         double b = set->b[k];
         objective += fabs(b) * (set->l1[k] + 0.5 * set->l2[k] * fabs(b));
         if (face->q.by_gram)
-            objective -= 0.5 * b * (set->response->correlations[set->columns[k]] + set->g[k]);
+            objective -= 0.5 * b * (set->target[k] + set->g[k]);
     }
     return objective;
 }
@@ -339,8 +340,9 @@ bool pc_floor_may_hide_gain(const pc_working_set *set, double tol)
         return false;
     if (set->known == 0) /* with no factor, large coefficients are the only sign */
         return floor > pc_rounding_floor(pc_all_rows(&set->problem->design), LARGE);
+    double ill_conditioned = set->subset.rough ? ROUGHLY_ILL_CONDITIONED : ILL_CONDITIONED;
     for (int64_t i = 0; i < set->factor.count; i++)
-        if (set->factor.inverse_diagonal[i] * sqrt(ILL_CONDITIONED) > 1)
+        if (set->factor.inverse_diagonal[i] * sqrt(ill_conditioned) > 1)
             return true;
     for (int64_t k = 0; k < set->count; k++)
         if (set->b[k] == 0 && set->l1[k] + set->l2[k] < floor && fabs(set->g[k]) < sqrt(floor))

@@ -4,8 +4,9 @@
 
 #include "core/ranks.h"
 #include "lasso/engine_state.h"
+#include "lasso/rough.h"
 
-enum { MOST_SETBACKS = 6 };
+enum { MOST_SETBACKS = 6, MOST_ROUGH_MISSES = 2 };
 
 static void engine_free(pc_engine *e)
 {
@@ -49,7 +50,10 @@ static bool solve_trial(pc_engine *e, pc_trial *trial)
     trial->earlier_objective =
         fresh ? INFINITY : min_real(trial->whole.objective, trial->earlier_objective);
     int64_t later = e->job->count - 1 - (trial->index < 0 ? e->next : trial->index);
-    pc_outlook outlook = {later + (pc_set_is_complete(set) ? 1 : 2), trial->by_columns, NULL};
+    /* A draft that turns out to lack no column costs one more sweep. */
+    trial->draft = trial->index < 0 ? trial->goal.tol > 0 : (fresh && !pc_set_is_complete(set) &&
+                   pc_sweep_cost(&e->verifier.sweep, e->job->problem) < 6 * pc_correction_cost(set));
+    pc_outlook outlook = {later + (pc_set_is_complete(set) ? 1 : 2), trial->by_columns, trial->draft, NULL};
     if (fresh && !extrapolate(e, l1, &outlook.trend))
         return false;
     pc_set_load(set, fresh ? &e->frontier : &trial->point);
@@ -105,7 +109,12 @@ static bool settle_trials(pc_engine *e)
             return false;
         if (converged || trial.last_try)
             continue;
-        if (!pc_meets(trial.inside, max_real(tol, 1e-15))) {
+        bool solved = pc_meets(trial.inside, max_real(tol, 1e-15));
+        if (!solved && pc_is_rough(&e->set)) {
+            missed |= e->verifier.violators > 0;
+            if (!trial.draft && ++e->rough_misses == MOST_ROUGH_MISSES)
+                pc_set_rough(&e->set, false);
+        } else if (!solved) {
             trial.by_columns |= trial.goal.tol < tol || e->set.known > 0;
             trial.goal.tol *= 0.2;
             trial.setbacks += !(trial.inside.gap < 0.5 * trial.earlier_gap);
@@ -196,6 +205,7 @@ static bool engine_init(pc_engine *e, const pc_job *job, pc_solution *solutions)
         (job->problem->unpenalised > 0 && !pc_admit_all(&e->set, true)) ||
         (job->start && job->response->squared_norm > 0 && !start_warm(e)))
         return false;
+    e->set.may_be_rough = job->count == 1;
     e->caution = 0.3;
     e->earlier_l1 = -1;
     if (job->count > 1 && !NEW(e->ctx, e->earlier_scores, job->problem->design.p))

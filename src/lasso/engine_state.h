@@ -31,6 +31,7 @@ typedef struct {
     int64_t added, support_before; /* in this round */
     bool fruitful;                 /* nearly all the columns last added have entered */
     int64_t sweeps;
+    int rough_misses; /* answers from a rough Gram matrix that were not as exact as expected */
 } pc_engine;
 
 static inline const pauca_lasso_options *pc_options_of(const pc_engine *e)

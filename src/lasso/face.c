@@ -32,12 +32,7 @@ bool pc_face_reset_state(pc_face *face)
         face->direction[count] = -set->b[k];
         count += set->b[k] != 0;
     }
-    if (face->q.by_gram) {
-        for (int64_t k = 0; k < set->count; k++)
-            face->state[k] = set->response->correlations[set->columns[k]];
-    } else {
-        COPY(face->state, set->response->y, pc_state_length(face->q));
-    }
+    COPY(face->state, face->q.by_gram ? set->target : set->response->y, pc_state_length(face->q));
     if (!pc_state_add(face->q, (pc_positions){count, face->slots}, face->direction, face->state))
         return false;
     if (!face->q.by_gram)

@@ -5,6 +5,8 @@
 
 #include <math.h>
 
+#include "lasso/rough.h"
+
 typedef enum { COLUMN_DESCENT, GRAM_DESCENT, NEWTON, METHODS } method;
 
 /* Below this nothing is worth saving, and Newton steps give every digit. */
@@ -42,7 +44,8 @@ static costs estimate(const pc_working_set *set, pc_outlook outlook)
     /* A set that may still grow will go on costing a share of its set-up at every solve. */
     double growth = complete ? 0 : 0.1;
 
-    double whole_gram = (0.5 * set->subset.pair_cost + ENTRY_COST) * squared(m);
+    bool rough = pc_rough_pays(set);
+    double whole_gram = (0.5 * (rough ? ROUGH_SHARE : 1) * set->subset.pair_cost + ENTRY_COST) * squared(m);
     double gram = whole_gram * ((1 - squared((double)set->gram.count / m)) / horizon + growth);
     /* Memory past a tenth of a wide X's is spent only where descent is far slower. */
     double size =
@@ -76,6 +79,8 @@ static bool run(pc_restricted *history, pc_working_set *set, method chosen, bool
                 pc_goal *goal, double *passes, bool *finished)
 {
     pc_face face;
+    if (chosen != COLUMN_DESCENT)
+        pc_set_rough(set, !by_columns && pc_rough_pays(set));
     if ((chosen != COLUMN_DESCENT && !pc_gram_extend(&set->gram, &set->subset)) ||
         !pc_face_init(&face, (pc_quadratic){set, chosen != COLUMN_DESCENT && !by_columns},
                       &history->memory))
@@ -84,10 +89,63 @@ static bool run(pc_restricted *history, pc_working_set *set, method chosen, bool
     *finished = true;
     if (chosen != NEWTON)
         set->known = 0;
+    /* Descent need not outdo the Gram matrix. */
+    double tol = goal->tol;
+    if (chosen == GRAM_DESCENT && set->subset.rough)
+        goal->tol = max_real(tol, min_real(0.1 * pc_rough_error(set, tol), 1e-4));
     bool ok =
         chosen == NEWTON ? pc_active_set(&face, goal) : pc_descend(&face, goal, passes, finished);
+    goal->tol = tol;
     pc_charge(set->ctx, chosen == NEWTON ? PHASE_NEWTON : PHASE_DESCENT, since);
     return ok;
+}
+
+/* The method that should cost least, and in *passes how long to give it. */
+static method choose(const costs *c, double expected, bool by_columns, double *passes)
+{
+    double total[METHODS];
+    method chosen = COLUMN_DESCENT;
+    for (method k = 0; k < METHODS; k++) {
+        total[k] = c->invested[k] + c->pass[k] * (k == NEWTON ? 1 : expected);
+        if (total[k] < total[chosen] && !(k == GRAM_DESCENT && by_columns))
+            chosen = k;
+    }
+    if (total[NEWTON] < TRIFLING_COST)
+        chosen = NEWTON;
+    double affordable = min_real(total[NEWTON] / (2 * c->pass[chosen]), 8 * expected);
+    *passes = isinf(total[NEWTON]) ? INFINITY : max_real(2 * expected, affordable);
+    return chosen;
+}
+
+/* `exact` says that the answer owes nothing to a rough Gram matrix. */
+static bool solve(pc_restricted *history, pc_working_set *set, pc_outlook outlook, pc_goal *goal,
+                  bool *exact)
+{
+    double tol = goal->tol;
+    double digits = 1 - log10(min_real(max_real(tol, 1e-14), 0.1));
+    for (bool finished = false; !finished; outlook.trend = NULL) {
+        costs c = estimate(set, outlook);
+        double expected = expected_passes(history, set, digits);
+        double passes = 0;
+        method chosen = choose(&c, expected, outlook.by_columns, &passes);
+        if (chosen != NEWTON && outlook.trend)
+            pc_set_load(set, outlook.trend);
+        if (!run(history, set, chosen, outlook.by_columns, goal, &passes, &finished))
+            return false;
+        *exact = chosen == COLUMN_DESCENT || !set->subset.rough;
+        bool refined = chosen == NEWTON && outlook.by_columns;
+        if (finished && !refined && c.invested[NEWTON] < INFINITY &&
+            pc_floor_may_hide_gain(set, tol)) {
+            *exact = true;
+            if (!run(history, set, NEWTON, true, goal, &passes, &finished))
+                return false;
+        }
+        history->cost = c.pass[chosen] * (chosen == NEWTON ? 1 : passes);
+        if (chosen != NEWTON && (*exact || !finished || tol >= 0.1))
+            history->passes_per_digit =
+                (finished ? max_real(passes, 0.7 * expected) : 2 * passes) / digits;
+    }
+    return true;
 }
 
 bool pc_solve_restricted(pc_restricted *history, pc_working_set *set, pc_outlook outlook,
@@ -100,38 +158,21 @@ bool pc_solve_restricted(pc_restricted *history, pc_working_set *set, pc_outlook
         return pc_face_init(&face, (pc_quadratic){set, false}, &history->memory) &&
                pc_reweighted_least_squares(&face, goal);
     }
-    double digits = 1 - log10(min_real(max_real(goal->tol, 1e-14), 0.1));
-    for (bool finished = false; !finished; outlook.trend = NULL) {
-        costs c = estimate(set, outlook);
-        double passes = expected_passes(history, set, digits);
-        double total[METHODS];
-        method chosen = COLUMN_DESCENT;
-        for (method k = 0; k < METHODS; k++) {
-            total[k] = c.invested[k] + c.pass[k] * (k == NEWTON ? 1 : passes);
-            if (total[k] < total[chosen] && !(k == GRAM_DESCENT && outlook.by_columns))
-                chosen = k;
-        }
-        if (total[NEWTON] < TRIFLING_COST)
-            chosen = NEWTON;
-        if (chosen != NEWTON && outlook.trend)
-            pc_set_load(set, outlook.trend);
-
-        double expected = passes;
-        passes =
-            max_real(2 * expected, min_real(total[NEWTON] / (2 * c.pass[chosen]), 8 * expected));
-        if (isinf(total[NEWTON]))
-            passes = INFINITY;
-        if (!run(history, set, chosen, outlook.by_columns, goal, &passes, &finished))
-            return false;
-        bool refined = chosen == NEWTON && outlook.by_columns;
-        if (finished && !refined && total[NEWTON] < INFINITY &&
-            pc_floor_may_hide_gain(set, goal->tol) &&
-            !run(history, set, NEWTON, true, goal, &passes, &finished))
-            return false;
-        history->cost = c.pass[chosen] * (chosen == NEWTON ? 1 : passes);
-        if (chosen != NEWTON)
-            history->passes_per_digit =
-                (finished ? max_real(passes, 0.7 * expected) : 2 * passes) / digits;
+    bool exact = true;
+    set->corrections[0] = set->corrections[1] = 0;
+    bool ok = solve(history, set, outlook, goal, &exact);
+    outlook.trend = NULL;
+    while (ok && !exact && !outlook.draft && goal->iterations < goal->most_iterations) {
+        double error = pc_rough_error(set, goal->tol);
+        if (error <= 0.1 * goal->tol)
+            break;
+        double since = pc_now();
+        if (isinf(error))
+            pc_set_rough(set, false);
+        else
+            ok = pc_correct_rough(set, NULL, &history->memory);
+        pc_charge(set->ctx, PHASE_CERTIFY, since);
+        ok = ok && solve(history, set, outlook, goal, &exact);
     }
-    return true;
+    return ok;
 }

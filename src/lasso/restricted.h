@@ -14,6 +14,7 @@ typedef struct {
 typedef struct {
     int64_t solves_left;   /* that a Gram matrix or a factor would serve, this one included */
     bool by_columns;       /* an answer from the Gram matrix has proved too coarse */
+    bool draft;            /* the errors of a rough Gram matrix may stand */
     const pc_point *trend; /* NULL, or a better start for descent than the set's point */
 } pc_outlook;
 

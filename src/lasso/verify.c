@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "core/ranks.h"
+#include "lasso/rough.h"
 
 /* A column that is surely this far past its penalty must enter; no exact value is needed. */
 static const double CLEARLY_PAST = 1 + 1e-4;
@@ -71,7 +72,7 @@ static bool certify_by_gram(pc_verifier *verifier, pc_working_set *set, pc_trial
     double b_norm = 0;
     for (int64_t k = 0; k < set->count; k++) {
         squared_residual -=
-            set->b[k] * (set->response->correlations[set->columns[k]] + face.state[k]);
+            set->b[k] * (set->target[k] + face.state[k]);
         b_norm += fabs(set->b[k]);
     }
     int64_t count = write_terms(set, trial->penalty, &set->subset, set->b, face.state, 1, terms);
@@ -163,7 +164,7 @@ bool pc_verify(pc_verifier *verifier, pc_working_set *set, pc_trial *trials, int
     pc_sweep *sweep = &verifier->sweep;
     double since = pc_now();
     bool complete = pc_set_is_complete(set);
-    bool trusted = complete && set->gram.count == set->count;
+    bool trusted = complete && set->gram.count == set->count && !set->subset.rough;
     for (int64_t t = 0; trusted && t < count; t++)
         if (!certify_by_gram(verifier, set, &trials[t], &trusted))
             return false;
@@ -202,6 +203,8 @@ bool pc_verify(pc_verifier *verifier, pc_working_set *set, pc_trial *trials, int
                      inside + t, outside + t, count, overshoot))
             return false;
     }
+    if (pc_is_rough(set) && !pc_correct_rough(set, inside, &verifier->face))
+        return false;
     const double *scores = sweep->scores + pc_own_columns(design).first;
     int64_t violators = 0;
     for (int64_t k = 0; !complete && k < sweep->doubtful_count; k++)

@@ -38,7 +38,8 @@ static bool grow(pc_working_set *set)
     int64_t capacity = min_int(2 * set->capacity + 256, set->problem->design.p);
     if (!RESIZE(ctx, set->columns, capacity) || !RESIZE(ctx, set->b, capacity) ||
         !RESIZE(ctx, set->l1, capacity) || !RESIZE(ctx, set->l2, capacity) ||
-        !RESIZE(ctx, set->g, capacity) || !RESIZE(ctx, set->known_b, capacity))
+        !RESIZE(ctx, set->g, capacity) || !RESIZE(ctx, set->known_b, capacity) ||
+!RESIZE(ctx, set->target, capacity))
         return false;
     set->capacity = capacity;
     return true;
@@ -65,6 +66,7 @@ void pc_set_free(pc_working_set *set)
     free(set->b);
     free(set->l1);
     free(set->l2);
+    free(set->target);
     free(set->g);
     free(set->known_b);
     free(set->gram.values);
@@ -79,6 +81,7 @@ bool pc_set_add(pc_working_set *set, int64_t column)
         return false;
     set->slot_of[column] = set->count;
     set->columns[set->count] = column;
+    set->target[set->count] = set->response->correlations[column];
     set->b[set->count++] = 0;
     set->selected = false;
     return true;
@@ -97,6 +100,7 @@ void pc_set_retain(pc_working_set *set, pc_positions kept)
         set->columns[k] = set->columns[from];
         set->slot_of[set->columns[k]] = k;
         set->b[k] = set->b[from];
+        set->target[k] = set->target[from];
         if (from < set->known) {
             set->g[k] = set->g[from];
             set->known_b[known++] = set->known_b[from];

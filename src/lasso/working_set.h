@@ -26,6 +26,7 @@ typedef struct {
     int64_t *slot_of; /* by column, or -1 */
     int64_t *columns;
     double *b, *l1, *l2;
+    double *target; /* Z'y, but for the corrections of a rough Gram matrix */
     double ridge; /* the penalty's l2 */
 
     /* Brought up to date only when a method needs them. */
@@ -38,6 +39,9 @@ typedef struct {
     /* The first `known` slots have the correlations g at the point known_b. */
     double *g, *known_b;
     int64_t known;
+
+    bool may_be_rough;
+    double corrections[2]; /* the sizes of the last and of the one before it, or 0 */
 } pc_working_set;
 
 /* Free it after a failure too. */

@@ -143,7 +143,9 @@ bool pc_dense_gather_parallel(const pc_design *design, const pc_gather *what)
 
 double pc_dense_pair_cost(const pc_design *design)
 {
-    return 0.012 * (double)(design->parent ? design->parent->left_out : design->n) + 1;
+    double rows = (double)(design->parent ? design->parent->left_out : design->n);
+    bool in_words = pc_type_size(design->X->dense.type) == 1 && rows >= LEAST_WORD_ROWS;
+    return (in_words ? 0.005 : 0.012) * rows + 1;
 }
 
 const pc_storage *pc_dense_storage(void)

@@ -4,6 +4,9 @@
 
 #include "matrix/subset.h"
 
+/* With fewer, products in 16 bits gain nothing. */
+enum { LEAST_WORD_ROWS = 160 };
+
 static inline const void *pc_dense_at(const pc_block *X, int64_t i, int64_t j)
 {
     int64_t offset = X->row_major ? i * X->stride + j : j * X->stride + i;

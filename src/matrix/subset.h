@@ -13,8 +13,12 @@ typedef struct pc_subset {
     double column_cost;     /* of a dot and an axpy with one column */
     double pair_cost;       /* of one entry of the Gram matrix */
     double wait_cost;       /* more for a dot that is not one of a list, if it needs other ranks */
+    /* Set by a solver that will make up for it: a dense storage then gives the Gram matrix of the
+     * columns rounded to 16 bits, whose entries are off by about 1e-5. */
+    bool rough;
 
     /* The storage's own. */
+    bool off_levels;
     pc_csc packed;
     int64_t panel_first, panel_width;
     int64_t unreported_reads; /* of single columns, since an atomic tally would slow them */
