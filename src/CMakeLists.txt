@@ -45,7 +45,8 @@ set(outside_libraries ${outside_libraries} PARENT_SCOPE)
 # The same kernel sources, once for each instruction set. dispatch.c picks one at run time.
 macro(pauca_kernels isa)
   pauca_objects(pauca_${isa} kernel/columns.c kernel/map.c kernel/pencils.c
-    kernel/products.c kernel/quantised.c kernel/searches.c kernel/stencils.c kernel/words.c)
+    kernel/products.c kernel/quantised.c kernel/reflections.c kernel/searches.c kernel/stencils.c
+    kernel/words.c)
   target_compile_definitions(pauca_${isa} PRIVATE ISA=${isa})
   target_compile_options(pauca_${isa} PRIVATE -ffp-contract=fast ${ARGN})
   string(TOUPPER ${isa} upper)

@@ -18,7 +18,8 @@ static _Atomic(const pc_kernels *) chosen;
         void pc_add_products_##isa(pc_kernels *);                                                  \
         void pc_add_quantised_##isa(pc_kernels *);                                                 \
         void pc_add_searches_##isa(pc_kernels *);                                                  \
-        void pc_add_words_##isa(pc_kernels *); \
+        void pc_add_words_##isa(pc_kernels *);                                                     \
+        void pc_add_reflections_##isa(pc_kernels *);                                               \
         pc_kernels *table = &tables[table_count++];                                                \
         table->name = #isa;                                                                        \
         pc_add_columns_##isa(table);                                                               \
@@ -28,7 +29,8 @@ static _Atomic(const pc_kernels *) chosen;
         pc_add_products_##isa(table);                                                              \
         pc_add_quantised_##isa(table);                                                             \
         pc_add_searches_##isa(table);                                                              \
-        pc_add_words_##isa(table); \
+        pc_add_words_##isa(table);                                                                 \
+        pc_add_reflections_##isa(table);                                                           \
     } while (0)
 
 static void choose(void)

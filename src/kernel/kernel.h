@@ -78,7 +78,17 @@ typedef struct {
     double sum, lost;
 } pc_rounding;
 
-enum { ROTATED_ROWS = 8 };
+/* A band holds a few rows of a factor by columns, BAND_ROWS apart. Its height is one of these. */
+enum { BAND_ROWS = 32, SHORT_BAND_ROWS = 8 };
+
+/* Reflection c is (a, b, u) at values + c step. It turns a row's entry x in column c into
+ * x' = a x + u'w, and the row's `spilled` entries w, a band too, into w - b (x + x') u. */
+typedef struct {
+    int64_t count;
+    const double *values;
+    int64_t step, spilled;
+    double *spill;
+} pc_reflections;
 
 /* As the level falls from `from` to `to`, correlation j is c[j] - (from - level) a[j], and its
  * bound is level * weight[j]. With `positive` there is no lower bound. */
@@ -113,15 +123,17 @@ typedef struct pc_kernels {
      * be NULL. */
     void (*round_to_words)(int64_t n, double a, const pc_column *x, int16_t *out,
                            pc_rounding *rounding);
-    /* out[a * step + b] += A_a'B_b. The norms of two vectors' values must multiply to under 2^31. */
+    /* out[a * step + b] += A_a'B_b. The norms of two vectors' values must multiply to under 2^31.
+     */
     void (*cross_words)(int64_t n, const pc_words *A, int64_t a_count, const pc_words *B,
                         int64_t b_count, double *out, int64_t step);
 
-    /* For each c from `from` to before `end`, a multiple of 8 apart, and each k below ROTATED_ROWS:
-     * turns the pair (carried[k], rows[k + 1][c + 1]) by the cosine and sine at rotations[2 c],
-     * into (rows[k][c], carried[k]). */
-    void (*rotate)(double *const *rows, int64_t from, int64_t end, const double *rotations,
-                   double *carried);
+    /* Copies `count` columns of the rows, from column `from` on, to a band or back. */
+    void (*move_band)(int64_t height, double *const *rows, int64_t from, int64_t count,
+                      double *band, bool to_band);
+    /* `out` may be `in`, or begin before it. */
+    void (*reflect)(int64_t height, const pc_reflections *reflections, const double *in,
+                    double *out);
 
     /* out[t * out_step + j] = sum over i of X[i][j] V[i * width + t]. width is 1, 2, 4 or 8,
      * and V has 8 spare elements at its end. */

@@ -218,33 +218,6 @@ static void combine(int64_t n, const pc_vectors *A, const double *origin, const 
         FOR_TYPE(A->type, combine_of, n, A, origin, coef, t_count, out, out_step);
 }
 
-/* The rotations along a row depend on each other, so the lanes run across rows. */
-static void rotate(double *const *rows, int64_t from, int64_t end, const double *rotations,
-                   double *carried)
-{
-    for (int64_t first = 0; first < ROTATED_ROWS; first += LANES) {
-        double *own[LANES + 1];
-        memcpy(own, rows + first, sizeof own);
-        vec carry = load(carried + first);
-        for (int64_t c = from; c < end; c += LANES) {
-            vec v[LANES];
-            UNROLLED for (int k = 0; k < LANES; k++) v[k] = load(own[k + 1] + c + 1);
-            transpose(v);
-            UNROLLED for (int k = 0; k < LANES; k++)
-            {
-                double cosine = rotations[2 * (c + k)];
-                double sine = rotations[2 * (c + k) + 1];
-                vec next = v[k];
-                v[k] = cosine * carry + sine * next;
-                carry = cosine * next - sine * carry;
-            }
-            transpose(v);
-            UNROLLED for (int k = 0; k < LANES; k++) store(own[k] + c, v[k]);
-        }
-        store(carried + first, carry);
-    }
-}
-
 INLINE void sparse_dots_of(int64_t width, const pc_csc *X, const double *restrict V,
                            double *restrict out, int64_t out_step)
 {
@@ -279,6 +252,5 @@ void FOR_ISA(pc_add_products)(pc_kernels *table)
 {
     table->cross = cross;
     table->combine = combine;
-    table->rotate = rotate;
     table->sparse_dots = sparse_dots;
 }

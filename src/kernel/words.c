@@ -74,7 +74,8 @@ INLINE vec_sums add_products(vec_sums sums, vec_sums x, vec_sums y)
 #elif defined(__AVX2__)
     return sums + (vec_sums)_mm256_madd_epi16((__m256i)x, (__m256i)y);
 #elif defined(PAUCA_NEON)
-    int32x4_t low = vmlal_s16((int32x4_t)sums, vget_low_s16((int16x8_t)x), vget_low_s16((int16x8_t)y));
+    int32x4_t low =
+        vmlal_s16((int32x4_t)sums, vget_low_s16((int16x8_t)x), vget_low_s16((int16x8_t)y));
     return (vec_sums)vmlal_high_s16(low, (int16x8_t)x, (int16x8_t)y);
 #else
     typedef uint32_t bits __attribute__((vector_size(8 * LANES)));
@@ -87,6 +88,9 @@ INLINE vec_sums load_words(const int16_t *x)
 {
     vec_sums v;
     memcpy(&v, x, sizeof v);
+#ifdef X86
+    __asm__("" : "+v"(v)); /* or GCC loads it again for each product */
+#endif
     return v;
 }
 

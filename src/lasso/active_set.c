@@ -171,7 +171,7 @@ static int64_t find_violators(pc_face *face, double tol)
             face->floor = pc_rounding_floor(pc_all_rows(design), 0) * norm;
         negligible = 0.5 * RANK_CUTOFF * norm;
     }
-    double relative = min_real(1e-3 * tol, 1e-11);
+    double relative = tol >= STAGE_TOL ? 0.2 * tol : min_real(1e-3 * tol, 1e-11);
     int64_t count = 0;
     for (int64_t k = 0; k < set->count; k++) {
         face->slack[k] = 0.5 * face->floor + relative * set->l1[k];
@@ -211,7 +211,7 @@ static void newton_direction(pc_face *face)
         bool done = fabs(face->slope[i]) <= 0.25 * face->slack[face->slots[i]];
         face->direction[i] = face->curved[i] = done ? 0 : face->slope[i];
     }
-    pc_cholesky_solve(&face->q.set->factor, face->direction);
+    pc_cholesky_solve_shared(face->q.set->ctx, &face->q.set->factor, face->direction);
     pc_axpy(face->count, -CHOLESKY_SHIFT, face->direction, face->curved);
 }
 

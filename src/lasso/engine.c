@@ -51,9 +51,13 @@ static bool solve_trial(pc_engine *e, pc_trial *trial)
         fresh ? INFINITY : min_real(trial->whole.objective, trial->earlier_objective);
     int64_t later = e->job->count - 1 - (trial->index < 0 ? e->next : trial->index);
     /* A draft that turns out to lack no column costs one more sweep. */
-    trial->draft = trial->index < 0 ? trial->goal.tol > 0 : (fresh && !pc_set_is_complete(set) &&
-                   pc_sweep_cost(&e->verifier.sweep, e->job->problem) < 6 * pc_correction_cost(set));
-    pc_outlook outlook = {later + (pc_set_is_complete(set) ? 1 : 2), trial->by_columns, trial->draft, NULL};
+    trial->draft =
+        trial->index < 0
+            ? trial->goal.tol > 0
+            : (fresh && !pc_set_is_complete(set) &&
+               pc_sweep_cost(&e->verifier.sweep, e->job->problem) < 6 * pc_correction_cost(set));
+    pc_outlook outlook = {later + (pc_set_is_complete(set) ? 1 : 2), trial->by_columns,
+                          trial->draft, NULL};
     if (fresh && !extrapolate(e, l1, &outlook.trend))
         return false;
     pc_set_load(set, fresh ? &e->frontier : &trial->point);

@@ -80,7 +80,7 @@ static void precondition(const pc_face *face, const pc_cholesky *factor, const d
     const pc_working_set *set = face->q.set;
     COPY(z, x, face->count);
     if (factor)
-        pc_cholesky_solve(factor, z);
+        pc_cholesky_solve_shared(set->ctx, factor, z);
     bool reweighted = set->problem->request->solver == SOLVER_IRLS;
     /* With more columns than rows, dividing by the ridge alone leaves the identity plus a matrix of
      * rank n, which takes at most n steps. */

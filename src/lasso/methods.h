@@ -4,6 +4,9 @@
 
 #include "lasso/face.h"
 
+/* Of a stage on the way to a distant penalty. */
+#define STAGE_TOL 0.1
+
 typedef struct {
     double tol;         /* on the gap, relative to the objective */
     int64_t iterations; /* so far, for this penalty */

@@ -5,7 +5,6 @@
 
 /* Penalties closer than this ratio have similar solutions. */
 static const double NEAR = 0.7;
-static const double STAGE_TOL = 0.1;
 enum { MOST_STAGES = 30, STAGE_ITERATIONS = 20 };
 
 static pc_penalty penalty_at(const pc_engine *e, int64_t index)

@@ -45,7 +45,8 @@ static costs estimate(const pc_working_set *set, pc_outlook outlook)
     double growth = complete ? 0 : 0.1;
 
     bool rough = pc_rough_pays(set);
-    double whole_gram = (0.5 * (rough ? ROUGH_SHARE : 1) * set->subset.pair_cost + ENTRY_COST) * squared(m);
+    double whole_gram =
+        (0.5 * (rough ? ROUGH_SHARE : 1) * set->subset.pair_cost + ENTRY_COST) * squared(m);
     double gram = whole_gram * ((1 - squared((double)set->gram.count / m)) / horizon + growth);
     /* Memory past a tenth of a wide X's is spent only where descent is far slower. */
     double size =
@@ -141,7 +142,7 @@ static bool solve(pc_restricted *history, pc_working_set *set, pc_outlook outloo
                 return false;
         }
         history->cost = c.pass[chosen] * (chosen == NEWTON ? 1 : passes);
-        if (chosen != NEWTON && (*exact || !finished || tol >= 0.1))
+        if (chosen != NEWTON && (*exact || !finished || tol >= STAGE_TOL))
             history->passes_per_digit =
                 (finished ? max_real(passes, 0.7 * expected) : 2 * passes) / digits;
     }

@@ -72,5 +72,6 @@ double pc_rough_error(const pc_working_set *set, double tol)
     if (last == 0)
         return ENTRY_ERROR / bearable;
     double rate = set->corrections[1] > 0 ? last / set->corrections[1] : USUAL_RATE;
-    return rate > SLOW_RATE && last > tol * bearable ? INFINITY : min_real(rate, 1) * last / bearable;
+    return rate > SLOW_RATE && last > tol * bearable ? INFINITY
+                                                     : min_real(rate, 1) * last / bearable;
 }

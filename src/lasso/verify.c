@@ -71,8 +71,7 @@ static bool certify_by_gram(pc_verifier *verifier, pc_working_set *set, pc_trial
     double squared_residual = set->response->squared_norm;
     double b_norm = 0;
     for (int64_t k = 0; k < set->count; k++) {
-        squared_residual -=
-            set->b[k] * (set->target[k] + face.state[k]);
+        squared_residual -= set->b[k] * (set->target[k] + face.state[k]);
         b_norm += fabs(set->b[k]);
     }
     int64_t count = write_terms(set, trial->penalty, &set->subset, set->b, face.state, 1, terms);

@@ -14,7 +14,7 @@ typedef struct {
     pc_point point;
     pc_goal goal;
     bool by_columns;
-    bool draft; /* the working set is likely to grow, so the last digits can wait */
+    bool draft;   /* the working set is likely to grow, so the last digits can wait */
     int setbacks; /* rounds that made no progress */
     bool last_try;
     double earlier_gap;       /* inside, before this round */

@@ -39,7 +39,7 @@ static bool grow(pc_working_set *set)
     if (!RESIZE(ctx, set->columns, capacity) || !RESIZE(ctx, set->b, capacity) ||
         !RESIZE(ctx, set->l1, capacity) || !RESIZE(ctx, set->l2, capacity) ||
         !RESIZE(ctx, set->g, capacity) || !RESIZE(ctx, set->known_b, capacity) ||
-!RESIZE(ctx, set->target, capacity))
+        !RESIZE(ctx, set->target, capacity))
         return false;
     set->capacity = capacity;
     return true;

@@ -27,7 +27,7 @@ typedef struct {
     int64_t *columns;
     double *b, *l1, *l2;
     double *target; /* Z'y, but for the corrections of a rough Gram matrix */
-    double ridge; /* the penalty's l2 */
+    double ridge;   /* the penalty's l2 */
 
     /* Brought up to date only when a method needs them. */
     pc_column_cache cache;

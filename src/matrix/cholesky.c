@@ -10,30 +10,14 @@
 /* A kernel's call costs more than it saves on a factor this small. */
 enum { SMALL = 20 };
 enum { APPENDED = 48, TASK_ROWS = 12, FORWARD_ROWS = 12, BACKWARD_ROWS = 8 };
-
-/* Row i is padded to a multiple of eight elements. */
-static int64_t row_offset(int64_t i)
-{
-    int64_t eights = i >> 3;
-    return 8 * (eights + 1) * (4 * eights + (i & 7));
-}
-
-static double *row_of(const pc_cholesky *factor, int64_t i)
-{
-    return factor->values + row_offset(i);
-}
-
-const double *pc_cholesky_row(const pc_cholesky *factor, int64_t i)
-{
-    return row_of(factor, i);
-}
+enum { STRIP_ROWS = 96, STRIP_TASK_ROWS = 24 };
 
 void pc_cholesky_free(pc_cholesky *factor)
 {
     free(factor->members);
     free(factor->values);
     free(factor->inverse_diagonal);
-    free(factor->rotations);
+    free(factor->reflections);
     free(factor->block.data);
 }
 
@@ -41,10 +25,10 @@ void pc_cholesky_free(pc_cholesky *factor)
 static bool move_values(pauca_context *ctx, pc_cholesky *factor, int64_t capacity)
 {
     double *values = NULL;
-    if (!NEW(ctx, values, row_offset(capacity)))
+    if (!NEW(ctx, values, pc_cholesky_offset(capacity)))
         return false;
     if (factor->count > 0)
-        COPY(values, factor->values, row_offset(factor->count));
+        COPY(values, factor->values, pc_cholesky_offset(factor->count));
     free(factor->values);
     factor->values = values;
     return true;
@@ -58,25 +42,26 @@ bool pc_cholesky_reserve(pauca_context *ctx, pc_cholesky *factor, int64_t count)
     int64_t capacity = count + (factor->capacity ? spare : 0) + 16;
     if (!RESIZE(ctx, factor->members, capacity) ||
         !RESIZE(ctx, factor->inverse_diagonal, capacity) ||
-        !RESIZE(ctx, factor->rotations, 2 * capacity) ||
-        !(ctx->frugal ? RESIZE(ctx, factor->values, row_offset(capacity))
+        !RESIZE(ctx, factor->reflections, (CHOLESKY_REMOVED + 2) * capacity) ||
+        !(ctx->frugal ? RESIZE(ctx, factor->values, pc_cholesky_offset(capacity))
                       : move_values(ctx, factor, capacity)))
         return false;
     factor->capacity = capacity;
     return true;
 }
 
-/* x_t = L^-1 x_t, for vectors that lie `step` apart and are zero before element `from`. */
-static void forward(const pc_cholesky *factor, int64_t from, double *x, int64_t count, int64_t step)
+/* x_t = L^-1 x_t, for vectors that lie `step` apart, within the block `from` to end - 1. */
+static void forward(const pc_cholesky *factor, int64_t from, int64_t end, double *x, int64_t count,
+                    int64_t step)
 {
     const double *solved[TASK_ROWS];
     for (int64_t t = 0; t < count; t++)
         solved[t] = x + t * step + from;
-    for (int64_t first = from; first < factor->count; first += FORWARD_ROWS) {
-        int64_t height = min_int(FORWARD_ROWS, factor->count - first);
+    for (int64_t first = from; first < end; first += FORWARD_ROWS) {
+        int64_t height = min_int(FORWARD_ROWS, end - first);
         const void *rows[FORWARD_ROWS];
         for (int64_t i = 0; i < height; i++)
-            rows[i] = row_of(factor, first + i) + from;
+            rows[i] = pc_cholesky_row(factor, first + i) + from;
         pc_kernel()->cross(first - from, &(pc_vectors){PAUCA_FLOAT64, height, rows, NULL}, solved,
                            count, -1, x + first, 1, step);
         for (int64_t i = 0; i < height; i++) {
@@ -92,31 +77,34 @@ static void forward(const pc_cholesky *factor, int64_t from, double *x, int64_t 
     }
 }
 
-static void backward(const pc_cholesky *factor, double *x)
+/* x = L'^-1 x, within the block `from` to end - 1. */
+static void backward(const pc_cholesky *factor, int64_t from, int64_t end, double *x)
 {
     if (factor->count <= SMALL) {
         for (int64_t i = factor->count - 1; i >= 0; i--) {
             double sum = x[i];
             for (int64_t r = factor->count - 1; r > i; r--)
-                sum -= row_of(factor, r)[i] * x[r];
+                sum -= pc_cholesky_row(factor, r)[i] * x[r];
             x[i] = sum * factor->inverse_diagonal[i];
         }
         return;
     }
-    for (int64_t end = factor->count; end > 0;) {
+    while (end > from) {
         int64_t first = (end - 1) / BACKWARD_ROWS * BACKWARD_ROWS;
         const void *rows[BACKWARD_ROWS];
         double coef[BACKWARD_ROWS];
         for (int64_t i = end - 1; i >= first; i--) {
-            const double *row = rows[i - first] = row_of(factor, i);
+            const double *row = pc_cholesky_row(factor, i);
+            rows[i - first] = row + from;
             double solved = x[i] *= factor->inverse_diagonal[i];
             coef[i - first] = -solved;
             for (int64_t c = first; c < i; c++)
                 x[c] -= solved * row[c];
         }
-        if (first > 0)
-            pc_kernel()->combine(first, &(pc_vectors){PAUCA_FLOAT64, end - first, rows, NULL}, NULL,
-                                 coef, 1, x, 0);
+        if (first > from)
+            pc_kernel()->combine(first - from,
+                                 &(pc_vectors){PAUCA_FLOAT64, end - first, rows, NULL}, NULL, coef,
+                                 1, x + from, 0);
         end = first;
     }
 }
@@ -124,11 +112,11 @@ static void backward(const pc_cholesky *factor, double *x)
 static void forward_one(const pc_cholesky *factor, int64_t from, double *x)
 {
     if (factor->count - from > SMALL) {
-        forward(factor, from / 8 * 8, x, 1, 0);
+        forward(factor, from / 8 * 8, factor->count, x, 1, 0);
         return;
     }
     for (int64_t i = from; i < factor->count; i++) {
-        const double *row = row_of(factor, i);
+        const double *row = pc_cholesky_row(factor, i);
         double sum = x[i];
         for (int64_t c = from; c < i; c++)
             sum -= row[c] * x[c];
@@ -145,7 +133,7 @@ static double diagonal_for(double pivot)
 bool pc_cholesky_push(pc_cholesky *factor, int64_t member, const double *H_row, double least_pivot)
 {
     int64_t k = factor->count;
-    double *row = row_of(factor, k);
+    double *row = pc_cholesky_row(factor, k);
     for (int64_t c = 0; c < k; c++)
         row[c] = H_row[factor->members[c]];
     forward_one(factor, 0, row);
@@ -160,13 +148,92 @@ bool pc_cholesky_push(pc_cholesky *factor, int64_t member, const double *H_row, 
     return true;
 }
 
-void pc_cholesky_solve(const pc_cholesky *factor, double *x)
+static int64_t leading_zeros(const pc_cholesky *factor, const double *x)
 {
     int64_t zeros = 0;
     while (zeros < factor->count && x[zeros] == 0)
         zeros++;
-    forward_one(factor, zeros, x);
-    backward(factor, x);
+    return zeros;
+}
+
+void pc_cholesky_solve(const pc_cholesky *factor, double *x)
+{
+    forward_one(factor, leading_zeros(factor, x), x);
+    backward(factor, 0, factor->count, x);
+}
+
+/* Rows first to end - 1, from column `from` up to their diagonal block. */
+typedef struct {
+    const pc_cholesky *factor;
+    int64_t from, first, end, share;
+    double *x;
+} strip;
+
+static pc_vectors strip_rows(const strip *s, int64_t first, int64_t count, int64_t column,
+                             const void **rows)
+{
+    pc_vectors A = {PAUCA_FLOAT64, min_int(count, s->end - first), rows, NULL};
+    for (int64_t i = 0; i < A.count; i++)
+        rows[i] = pc_cholesky_row(s->factor, first + i) + column;
+    return A;
+}
+
+static void forward_strip(void *arg, int64_t task, void *scratch)
+{
+    (void)scratch;
+    const strip *s = arg;
+    const void *rows[STRIP_TASK_ROWS];
+    const double *solved = s->x + s->from;
+    int64_t first = s->first + task * STRIP_TASK_ROWS;
+    pc_vectors A = strip_rows(s, first, STRIP_TASK_ROWS, s->from, rows);
+    pc_kernel()->cross(s->first - s->from, &A, &solved, 1, -1, s->x + first, 1, 0);
+}
+
+static void backward_strip(void *arg, int64_t task, void *scratch)
+{
+    (void)scratch;
+    const strip *s = arg;
+    int64_t column = task * s->share;
+    for (int64_t first = s->first; first < s->end; first += BACKWARD_ROWS) {
+        const void *rows[BACKWARD_ROWS];
+        double coef[BACKWARD_ROWS];
+        pc_vectors A = strip_rows(s, first, BACKWARD_ROWS, column, rows);
+        for (int64_t i = 0; i < A.count; i++)
+            coef[i] = -s->x[first + i];
+        pc_kernel()->combine(min_int(s->share, s->first - column), &A, NULL, coef, 1, s->x + column,
+                             0);
+    }
+}
+
+static double strip_cost(const strip *s)
+{
+    return 0.25 * (double)((s->first - s->from) * (s->end - s->first));
+}
+
+bool pc_cholesky_solve_shared(pauca_context *ctx, const pc_cholesky *factor, double *x)
+{
+    if (factor->count < 4 * STRIP_ROWS) {
+        pc_cholesky_solve(factor, x);
+        return true;
+    }
+    strip s = {.factor = factor, .from = leading_zeros(factor, x) / 8 * 8, .x = x};
+    for (s.first = s.from; s.first < factor->count; s.first = s.end) {
+        s.end = min_int(s.first + STRIP_ROWS, factor->count);
+        if (!pc_parallel_for(ctx, divide_up(s.end - s.first, STRIP_TASK_ROWS), strip_cost(&s), 0,
+                             forward_strip, &s))
+            return false;
+        forward(factor, s.first, s.end, x, 1, 0);
+    }
+    s.from = 0;
+    for (s.end = factor->count; s.end > 0; s.end = s.first) {
+        s.first = (s.end - 1) / STRIP_ROWS * STRIP_ROWS;
+        s.share = round_up(s.first / (2 + s.first / 2048 * 2) + 1, 32);
+        backward(factor, s.first, s.end, x);
+        if (!pc_parallel_for(ctx, divide_up(s.first, s.share), strip_cost(&s), 0, backward_strip,
+                             &s))
+            return false;
+    }
+    return true;
 }
 
 /* A block of candidates, whose names follow the members'. Row t of `rows` belongs to candidate t.
@@ -190,7 +257,7 @@ static void solve_rows(void *arg, int64_t task, void *scratch)
     for (int64_t t = first; t < end; t++)
         b->entries(b->arg, factor->members[factor->count + t], factor->members,
                    factor->count + t + 1, b->rows + t * b->step);
-    forward(factor, 0, b->rows + first * b->step, end - first, b->step);
+    forward(factor, 0, factor->count, b->rows + first * b->step, end - first, b->step);
 }
 
 /* Leaves the Schur complement in the rows' tails. */
@@ -236,7 +303,7 @@ static void accept_rows(const block *b, int64_t required, double least_pivot)
         accepted[i - old] = t;
         factor->members[i] = factor->members[old + t];
         factor->inverse_diagonal[i] = inverse;
-        double *row = row_of(factor, i);
+        double *row = pc_cholesky_row(factor, i);
         COPY(row, b->rows + t * b->step, old);
         for (int64_t c = old; c <= i; c++)
             row[c] = tail[accepted[c - old]];
@@ -266,87 +333,4 @@ bool pc_cholesky_append(pauca_context *ctx, pc_cholesky *factor, const int64_t *
             accept_rows(&b, admission.required - first, admission.least_pivot);
     }
     return ok;
-}
-
-/* Each later row moves up by one. It is left with an element past the diagonal, which a Givens
- * rotation removes, after those of the rows above. */
-void pc_cholesky_remove_one(pc_cholesky *factor, int64_t removed)
-{
-    double *rotations = factor->rotations;
-    for (int64_t first = removed + 1; first < factor->count; first += ROTATED_ROWS) {
-        int64_t height = min_int(ROTATED_ROWS, factor->count - first);
-        double *rows[ROTATED_ROWS + 1];
-        double carried[ROTATED_ROWS] = {0};
-        for (int64_t k = 0; k <= ROTATED_ROWS; k++)
-            rows[k] = row_of(factor, first - 1 + min_int(k, height));
-        for (int64_t k = 0; k < height; k++) {
-            COPY(rows[k], rows[k + 1], removed);
-            carried[k] = rows[k + 1][removed];
-        }
-        int64_t c = removed;
-        if (height == ROTATED_ROWS && first - 1 > removed) {
-            pc_kernel()->rotate(rows, removed, first - 1, rotations, carried);
-            c = first - 1;
-        }
-        for (; c < first - 1 + height; c++) {
-            int64_t k = max_int(c - (first - 1), 0);
-            if (c >= first - 1) {
-                double diagonal = rows[k + 1][c + 1];
-                double inverse = 1 / sqrt(carried[k] * carried[k] + diagonal * diagonal);
-                rotations[2 * c] = carried[k] * inverse;
-                rotations[2 * c + 1] = diagonal * inverse;
-                factor->inverse_diagonal[c] = inverse;
-                factor->members[c] = factor->members[c + 1];
-            }
-            double cosine = rotations[2 * c];
-            double sine = rotations[2 * c + 1];
-            for (; k < height; k++) {
-                double next = rows[k + 1][c + 1];
-                rows[k][c] = cosine * carried[k] + sine * next;
-                carried[k] = cosine * next - sine * carried[k];
-            }
-        }
-    }
-    factor->count--;
-}
-
-static double append_cost(double from, double to)
-{
-    return (to * to * to - from * from * from) / 150 + 3 * (to * to - from * from);
-}
-
-bool pc_cholesky_remove(pauca_context *ctx, pc_cholesky *factor, const int64_t *positions,
-                        int64_t count, pc_entries_fn entries, const void *arg)
-{
-    /* Where removals crowd, it is cheaper to cut the factor there and append the survivors again.
-     */
-    int64_t rotated = count;
-    double saving = 0;
-    double rotation_cost = 0;
-    for (int64_t k = count - 1; k >= 0; k--) {
-        double at = (double)positions[k];
-        double later = (double)(factor->count - positions[k] - (count - k));
-        rotation_cost += later * (0.1 * later + 0.1 * at + 15);
-        double gain = rotation_cost - append_cost(at, at + later);
-        if (gain > saving) {
-            saving = gain;
-            rotated = k;
-        }
-    }
-    int64_t cut = rotated < count ? positions[rotated] : factor->count;
-    int64_t survivors = 0;
-    for (int64_t i = cut, k = rotated; i < factor->count; i++) {
-        if (k < count && positions[k] == i)
-            k++;
-        else
-            factor->members[cut + survivors++] = factor->members[i];
-    }
-    factor->count = cut;
-    for (int64_t k = rotated - 1; k >= 0; k--) {
-        if (!pc_alive(ctx))
-            return false;
-        pc_cholesky_remove_one(factor, positions[k]);
-    }
-    return pc_cholesky_append(ctx, factor, factor->members + cut, survivors,
-                              (pc_admission){survivors, 0}, entries, arg);
 }

@@ -9,13 +9,16 @@
 
 #define CHOLESKY_SHIFT 0x1p-46
 
+/* The most rows that one pass removes. */
+enum { CHOLESKY_REMOVED = 32 };
+
 /* Starts as zeros. Set count to 0 to empty it. */
 typedef struct {
     int64_t count, capacity;
     int64_t *members; /* the caller's name for each row */
     double *values;   /* packed by rows */
     double *inverse_diagonal;
-    double *rotations;
+    double *reflections;
     pc_buffer block;
 } pc_cholesky;
 
@@ -46,10 +49,23 @@ bool pc_cholesky_reserve(pauca_context *ctx, pc_cholesky *factor, int64_t count)
 bool pc_cholesky_push(pc_cholesky *factor, int64_t member, const double *H_row, double least_pivot);
 void pc_cholesky_remove_one(pc_cholesky *factor, int64_t removed);
 
+/* Row i is padded to a multiple of eight elements. */
+static inline int64_t pc_cholesky_offset(int64_t i)
+{
+    int64_t eights = i >> 3;
+    return 8 * (eights + 1) * (4 * eights + (i & 7));
+}
+
 /* Elements 0 to i of row i of L. */
-const double *pc_cholesky_row(const pc_cholesky *factor, int64_t i);
+static inline double *pc_cholesky_row(const pc_cholesky *factor, int64_t i)
+{
+    return factor->values + pc_cholesky_offset(i);
+}
 
 /* x = (LL')^-1 x. Leading zeros in x save time. */
 void pc_cholesky_solve(const pc_cholesky *factor, double *x);
+
+/* The same, with the context's threads. */
+bool pc_cholesky_solve_shared(pauca_context *ctx, const pc_cholesky *factor, double *x);
 
 #endif

@@ -106,7 +106,8 @@ bool pc_dense_correlate(pc_subset *subset, pc_positions list, const double *R, i
     product_job job = {.operand = R, .count = count, .out = out};
     job.share = min_int(GROUP, round_up(list.count / 8 + 1, 6));
     if (design->root) {
-        double *weighted = pc_subset_buffer(subset, OPERAND, count * design->step, sizeof *weighted);
+        double *weighted =
+            pc_subset_buffer(subset, OPERAND, count * design->step, sizeof *weighted);
         if (!weighted)
             return false;
         for (int64_t t = 0; t < count; t++)
@@ -118,7 +119,7 @@ bool pc_dense_correlate(pc_subset *subset, pc_positions list, const double *R, i
     CLEAR(out, list.count * count);
     if (!pc_open_slabs(&job.slab, subset, list, 0) ||
         !pc_for_each_slab(&job.slab, divide_up(list.count, job.share), product_cost(list, count), 0,
-                       correlate_task, &job))
+                          correlate_task, &job))
         return false;
     for (int64_t k = 0; k < list.count; k++)
         for (int64_t t = 0; t < count; t++)
@@ -166,5 +167,5 @@ bool pc_dense_add(pc_subset *subset, pc_positions list, const double *coef, int6
     int64_t rows = job.slab.most_rows;
     job.share = round_up(divide_up(rows, rows < 256 ? 1 : 2 * divide_up(rows, 2 * SLAB_CHUNK)), 8);
     return pc_for_each_slab(&job.slab, divide_up(rows, job.share), product_cost(list, count),
-                         (size_t)(count * (job.share + 8)) * sizeof(double), add_task, &job);
+                            (size_t)(count * (job.share + 8)) * sizeof(double), add_task, &job);
 }

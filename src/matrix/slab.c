@@ -28,8 +28,8 @@ bool pc_open_slabs(pc_slab *s, pc_subset *subset, pc_positions list, int64_t chu
     s->most_rows = min_int(design->n, round_up(fitting, multiple));
     s->most_rows = max_int(s->most_rows, min_int(design->n, 64));
     if (design->ctx->frugal && gathered > 0)
-        s->most_rows =
-            min_int(s->most_rows, round_up(SLAB_BYTES / (gathered * pc_element_size(design)) + 1, 16));
+        s->most_rows = min_int(s->most_rows,
+                               round_up(SLAB_BYTES / (gathered * pc_element_size(design)) + 1, 16));
     int64_t column_bytes = (round_up(s->most_rows, 16) + 8) * pc_element_size(design);
     char *memory = pc_subset_buffer(subset, SLAB, gathered * column_bytes, 1);
     for (int64_t c = 0; memory && c < gathered; c++)
@@ -39,7 +39,7 @@ bool pc_open_slabs(pc_slab *s, pc_subset *subset, pc_positions list, int64_t chu
 }
 
 bool pc_for_each_slab(pc_slab *s, int64_t tasks, double cost, size_t scratch, pc_task task,
-                          void *job)
+                      void *job)
 {
     const pc_design *design = s->design;
     for (s->first_row = 0; s->first_row < design->n; s->first_row += s->most_rows) {

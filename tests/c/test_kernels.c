@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "core/numbers.h"
 #include "kernel/kernel.h"
 #include "support.h"
 
@@ -220,35 +221,87 @@ static void test_sparse(int64_t width)
     free_elements(PAUCA_FLOAT64, out);
 }
 
-static void test_rotations(int64_t from, int64_t end)
+static void test_reflections(int64_t height, int64_t count, int64_t spilled)
 {
-    double *rows[ROTATED_ROWS + 1];
-    wide expected[ROTATED_ROWS][40];
-    double *rotations = zeros(2 * end, sizeof *rotations);
-    double *carried = random_doubles(ROTATED_ROWS);
-    for (int64_t c = 0; c < end; c++) {
-        rotations[2 * c] = cos((double)c);
-        rotations[2 * c + 1] = sin((double)c);
-    }
-    for (int k = 0; k <= ROTATED_ROWS; k++)
-        rows[k] = random_doubles(end + 1);
-    for (int k = 0; k < ROTATED_ROWS; k++) {
-        wide carry = carried[k];
-        for (int64_t c = from; c < end; c++) {
-            wide next = rows[k + 1][c + 1];
-            expected[k][c] = rotations[2 * c] * carry + rotations[2 * c + 1] * next;
-            carry = rotations[2 * c] * next - rotations[2 * c + 1] * carry;
+    enum { FROM = 3, STEP = MOST + 2 };
+    double *rows[BAND_ROWS];
+    wide expected[BAND_ROWS][MOST];
+    wide left[BAND_ROWS][MOST];
+    double *values = random_doubles(count * STEP);
+    double *spill = random_doubles(spilled * BAND_ROWS);
+    double *band = zeros(count * BAND_ROWS, sizeof *band);
+    for (int64_t k = 0; k < count * STEP; k++)
+        values[k] /= 512;
+    for (int64_t r = 0; r < height; r++) {
+        rows[r] = random_doubles(FROM + count);
+        for (int64_t j = 0; j < spilled; j++)
+            left[r][j] = spill[j * BAND_ROWS + r];
+        for (int64_t c = 0; c < count; c++) {
+            const double *own = values + c * STEP;
+            expected[r][c] = (wide)own[0] * rows[r][FROM + c];
+            for (int64_t j = 0; j < spilled; j++)
+                expected[r][c] += own[j + 2] * left[r][j];
+            for (int64_t j = 0; j < spilled; j++)
+                left[r][j] -= own[1] * (rows[r][FROM + c] + expected[r][c]) * own[j + 2];
         }
-        expected[k][end] = carry;
     }
-    kernel->rotate(rows, from, end, rotations, carried);
-    for (int k = 0; k < ROTATED_ROWS; k++)
-        for (int64_t c = from; c <= end; c++)
-            check("rotate", end - from, c < end ? rows[k][c] : carried[k], expected[k][c], 500);
-    for (int k = 0; k <= ROTATED_ROWS; k++)
-        free_elements(PAUCA_FLOAT64, rows[k]);
-    free_elements(PAUCA_FLOAT64, carried);
-    free(rotations);
+    kernel->move_band(height, rows, FROM, count, band, true);
+    kernel->reflect(height, &(pc_reflections){count, values, STEP, spilled, spill}, band, band);
+    kernel->move_band(height, rows, FROM, count, band, false);
+    for (int64_t r = 0; r < height; r++) {
+        for (int64_t c = 0; c < count; c++)
+            check("reflect", count, rows[r][FROM + c], expected[r][c], 500);
+        for (int64_t j = 0; j < spilled; j++)
+            check("spill", count, spill[j * BAND_ROWS + r], left[r][j], 500);
+        free_elements(PAUCA_FLOAT64, rows[r]);
+    }
+    free_elements(PAUCA_FLOAT64, values);
+    free_elements(PAUCA_FLOAT64, spill);
+    free(band);
+}
+
+static void test_words(int64_t n, int64_t a_count, int64_t b_count, bool weighted)
+{
+    enum { LONGEST = 150 };
+    static wide elements[2 * MOST][LONGEST];
+    pc_words words[2 * MOST];
+    double *root = random_doubles(n);
+    double a = weighted ? 0.0517 : 7.31;
+    for (int64_t k = 0; k < a_count + b_count; k++) {
+        pc_column x = {type, random_elements(type, n), 3.25, weighted ? root : NULL};
+        int16_t *values = zeros(round_up(n, WORD_PADDING), sizeof *values);
+        pc_rounding rounding;
+        kernel->round_to_words(n, a, &x, values, k % 2 ? &rounding : NULL);
+        words[k] = (pc_words){values, 0.5 + random_uniform(), random_normal(), 0};
+        wide sum = 0;
+        wide lost = 0;
+        for (int64_t i = 0; i < n; i++) {
+            wide exact =
+                a * ((wide)pc_element(type, x.values, i) - x.centre) * (weighted ? root[i] : 1);
+            sum += rintl(exact);
+            lost += (exact - rintl(exact)) * (exact - rintl(exact));
+            elements[k][i] = words[k].unit * rintl(exact) - words[k].shift;
+        }
+        words[k].total = (double)(words[k].unit * sum - 0.5L * n * words[k].shift);
+        if (k % 2) {
+            check("rounded sum", n, rounding.sum, sum, 0);
+            check("rounding error", n, rounding.lost, lost, 2e3L * n);
+        }
+        free_elements(type, x.values);
+    }
+    double *out = zeros(a_count * b_count, sizeof *out);
+    for (int repeat = 0; repeat < 2; repeat++)
+        kernel->cross_words(n, words, a_count, words + a_count, b_count, out, b_count);
+    for (int64_t k = 0; k < a_count * b_count; k++) {
+        wide dot = 0;
+        for (int64_t i = 0; i < n; i++)
+            dot += elements[k / b_count][i] * elements[a_count + k % b_count][i];
+        check("cross_words", n, out[k], 2 * dot, 4e6L * n);
+    }
+    for (int64_t k = 0; k < a_count + b_count; k++)
+        free((void *)words[k].values);
+    free_elements(PAUCA_FLOAT64, root);
+    free(out);
 }
 
 /* Small whole numbers make the arithmetic exact, and ties common. */
@@ -296,8 +349,8 @@ int main(void)
             test_sparse(width);
         for (int64_t n = 0; n < 300; n++)
             test_searches(n / 2, n % 2);
-        for (int64_t from = 0; from < 8; from++)
-            test_rotations(from, from + 8 * (1 + from % 4));
+        for (int64_t k = 2; k < 2 * MOST; k++)
+            test_reflections(k % 2 ? BAND_ROWS : SHORT_BAND_ROWS, k / 2, 1 + random_below(MOST));
         for (type = PAUCA_FLOAT64; type <= PAUCA_INT8; type++) {
             for (int64_t k = 0; k < 100; k++) {
                 int64_t n = 1 + k / 2;
@@ -305,6 +358,7 @@ int main(void)
                 test_column(n, odd);
                 test_products(n, 1 + random_below(MOST), 1 + random_below(MOST), odd);
                 test_products(3 * n, 1 + random_below(MOST), 1, false);
+                test_words(1 + 3 * k / 2, 1 + random_below(MOST), 1 + random_below(MOST), odd);
                 pc_block X = random_block(n, 1 + random_below(k % 5 ? 20 : 140), odd);
                 test_moments(&X, random_below(2));
                 test_quantised(&X);
