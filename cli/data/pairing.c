@@ -22,24 +22,34 @@ static bool share_first_column(const table *a, const table *b)
            b->roles[0] >= ROLE_IGNORED && text_compare_caseless(a->names[0], b->names[0]) == 0;
 }
 
+/* A data frame with a gap in its identifiers saves 17 as 17.0. */
+static span name_at(cell_walker *walker, int64_t row, int64_t column)
+{
+    span name = walker_cell(walker, row, column).text;
+    if (span_length(name) > 2 && name.end[-1] == '0' &&
+        (name.end[-2] == '.' || name.end[-2] == ',') && cell_read(name).kind == CELL_NUMBER)
+        name.end -= 2;
+    return name;
+}
+
 static void look_up_names(pairing *pair)
 {
     int64_t rows = pair->ours->values.X.rows, their_rows = pair->theirs->values.X.rows;
     text_index places = {0};
     cell_walker ours = walker_of(pair->ours), theirs = walker_of(pair->theirs);
     for (int64_t row = 0; row < their_rows; row++) {
-        span name = walker_cell(&theirs, row, pair->their_column).text;
+        span name = name_at(&theirs, row, pair->their_column);
         text_entry *entry = text_index_add(&places, name, row);
         entry->value = entry->value == row ? row : REPEATED;
     }
     theirs = walker_of(pair->theirs);
     pair->order = allocate(rows, sizeof *pair->order);
     for (int64_t row = 0; row < rows; row++) {
-        span name = walker_cell(&ours, row, pair->our_column).text;
+        span name = name_at(&ours, row, pair->our_column);
         const text_entry *entry = text_index_find(&places, name);
         pair->order[row] = entry ? entry->value : ABSENT;
         pair->found += entry != NULL;
-        span beside = walker_cell(&theirs, row, pair->their_column).text;
+        span beside = name_at(&theirs, row, pair->their_column);
         pair->agree &= !entry || (beside.begin && text_compare_caseless(name, beside) == 0);
     }
     text_index_destroy(&places);

@@ -65,12 +65,14 @@ static bool is_one_kernel(const dataset *signals, const dataset *filters)
             (is_image(signals) && (filters->X.rows == columns || side * side != columns)));
 }
 
-/* The last axes of an array that has more than two. */
-static shape last_axes(const dataset *data, int dims)
+/* The axes of each grid, in an array that has more than two. */
+static shape grid_axes(const dataset *data, int dims)
 {
     const array *stack = &data->file.values;
     shape form = {dims};
-    memcpy(form.sizes, stack->shape + stack->dims - dims, (size_t)dims * sizeof *form.sizes);
+    bool come_first = data->file.format == &MATLAB_FORMAT && stack_counts_along_last(stack);
+    memcpy(form.sizes, stack->shape + (come_first ? 0 : stack->dims - dims),
+           (size_t)dims * sizeof *form.sizes);
     return form;
 }
 
@@ -80,11 +82,11 @@ static void take_known_shapes(const dataset *signals, const dataset *filters, sh
 {
     int filter_axes = filters->file.values.dims, signal_axes = signals->file.values.dims;
     if (filter->dims == 0 && signal->dims == 0 && filter_axes > 2)
-        *filter = last_axes(filters, filter_axes - 1);
+        *filter = grid_axes(filters, filter_axes - 1);
     else if (filter->dims == 0 && signal->dims == 0 && is_one_kernel(signals, filters))
         *filter = (shape){2, {filters->X.rows, filters->X.cols}};
     if (signal->dims == 0 && filter->dims > 0 && signal_axes > 2)
-        *signal = last_axes(signals, filter->dims);
+        *signal = grid_axes(signals, filter->dims);
     else if (signal->dims == 0 && filter->dims == 2 && is_image(signals))
         *signal = (shape){2, {signals->X.rows, signals->X.cols}};
 }

@@ -64,6 +64,14 @@ static exit_status transpose(array_stack *stack)
 
 exit_status stack_arrange(array_stack *stack, shape form, const char *option)
 {
+    array *file = &stack->data.file.values;
+    if (stack->data.file.format == &MATLAB_FORMAT && form.dims > 1 && file->dims == form.dims + 1 &&
+        file->X.cols == file->shape[form.dims] &&
+        memcmp(file->shape, form.sizes, (size_t)form.dims * sizeof *form.sizes) == 0) {
+        stack_rotate(file);
+        stack->data.X = file->X;
+        stack->values = file->block;
+    }
     int64_t rows = stack->data.X.rows, columns = stack->data.X.cols, points = shape_points(form);
     int64_t width = form.sizes[form.dims - 1];
     stack->form = form;

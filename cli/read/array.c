@@ -163,6 +163,31 @@ void array_transpose(array *values)
         values->X = matrix_transposed(&values->X);
 }
 
+static bool are_all_equal(const int64_t *sizes, int count)
+{
+    return memcmp(sizes, sizes + 1, (size_t)(count - 1) * sizeof *sizes) == 0;
+}
+
+bool stack_counts_along_last(const array *stack)
+{
+    return are_all_equal(stack->shape, stack->dims - 1) ||
+           !are_all_equal(stack->shape + 1, stack->dims - 1);
+}
+
+void stack_rotate(array *stack)
+{
+    const pauca_matrix *X = &stack->X;
+    int64_t count = X->cols, width = stack->shape[stack->dims - 2];
+    array turned = array_dense(count * X->rows / width, width, PAUCA_ROW_MAJOR, X->type);
+    for (int64_t point = 0; point < X->rows; point++)
+        for (int64_t grid = 0; grid < count; grid++)
+            set_element(X->type, turned.block, grid * X->rows + point,
+                        element_at(X, dense_index(X, point, grid)));
+    array_replace(stack, turned);
+    memmove(stack->shape + 1, stack->shape, (size_t)(stack->dims - 1) * sizeof *stack->shape);
+    stack->shape[0] = count;
+}
+
 bool array_has_doubles(const array *values)
 {
     const pauca_matrix *X = &values->X;

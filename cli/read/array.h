@@ -98,6 +98,13 @@ array array_sparse_transposed(const pauca_matrix *X);
 
 void array_transpose(array *values);
 
+/* Of a stack from MATLAB, whose last axis counts its grids. One that was saved from NumPy is known
+ * by being square only without its first. */
+bool stack_counts_along_last(const array *stack);
+
+/* Makes the last axis of a stack its first. */
+void stack_rotate(array *stack);
+
 /* It is packed rows of doubles, which start its own block. */
 bool array_has_doubles(const array *values);
 

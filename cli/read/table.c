@@ -73,6 +73,9 @@ static exit_status open_array(table *data, const source *input)
     array *values = &data->values;
     if (data->format->read(&request, values))
         return STATUS_BAD_DATA;
+    if (options->flattens && values->dims > 2 && data->format == &MATLAB_FORMAT &&
+        stack_counts_along_last(values))
+        stack_rotate(values);
     if (options->flattens &&
         (values->dims == 1 || values->dims > 2 || data->format == &PNG_FORMAT)) {
         int64_t rows = values->dims > 2 ? values->shape[0] : 1;

@@ -192,11 +192,33 @@ def test_filters_for_an_image(folder):
     folder.write(i_png=png(image), c_npy=npy(filters), f_npy=npy(np.asfortranarray(filters)))
     command = "deconvolve i.png --alpha 50 --json --filters"
     assert parsed(folder.run(f"{command} f.npy")) == parsed(folder.run(f"{command} c.npy"))
-    folder.write(one_npy=npy(filters[0]), bank_mat=mat(F=filters))
+    folder.write(one_npy=npy(filters[0]), bank_mat=mat(F=np.moveaxis(filters, 0, -1)))
     assert parsed(folder.run(f"{command} one.npy"))["filter_shape"] == [3, 5]
-    assert_refused(folder.run(f"{command} bank.mat"), 1, "3 dimensions", "permute")
+    assert parsed(folder.run(f"{command} bank.mat")) == parsed(folder.run(f"{command} c.npy"))
     for option in "-o codes.npy", "--reconstruction sum.jpg":
         assert_refused(folder.run(f"{command} c.npy {option}"), 2, "another format")
+
+
+@pytest.mark.parametrize(
+    ("count", "size", "axis", "options"),
+    [
+        (2, (3, 3), -1, ""),
+        (3, (3, 3), -1, ""),
+        (2, (3, 3), 0, ""),
+        (2, (3, 4), 0, "--filter-shape 3x4 --shape 6x6"),
+        (3, (2, 3), -1, "--filter-shape 2x3 --shape 6x6"),
+    ],
+)
+def test_stacks_from_matlab(folder, count, size, axis, options):
+    images, filters = RNG.normal(size=(4, 6, 6)), RNG.normal(size=(count, *size))
+    folder.write(i_npy=npy(images), f_npy=npy(filters), y_npy=npy(np.arange(4) % 2))
+    folder.write(a_mat=mat(I=np.moveaxis(images, 0, axis), F=np.moveaxis(filters, 0, axis)))
+    for command in (
+        "deconvolve {} --filters {} --alpha 1 --json " + options,
+        "classify {} i.npy --target y.npy --json",
+    ):
+        expected = parsed(folder.run(command.format("i.npy", "f.npy")))
+        assert parsed(folder.run(command.format("a.mat:I", "a.mat:F"))) == expected
 
 
 def test_images_to_classify(folder):

@@ -64,6 +64,11 @@ def test_rows_pair_by_name(tmp_path, ours, theirs, ids):
     assert parsed(folder.run(cca.format("b"))) == dropped
 
 
+def test_identifiers_saved_as_floats(tmp_path):
+    folder = Folder(tmp_path).write(a=table("id", NUMBERS), b=trait("id", 1.0 * NUMBERS, SHUFFLED))
+    assert_optimal(parsed(folder.run(FIT + "b")), NAMES, X, Y)
+
+
 def test_rows_that_names_cannot_pair(tmp_path):
     folder = Folder(tmp_path).write(a=table("", range(24)), b=trait("", range(1, 25), slice(None)))
     assert_optimal(parsed(folder.run(FIT + "b")), NAMES, X, Y)
@@ -118,3 +123,15 @@ def test_convert_keeps_names_and_every_digit(tmp_path):
     assert folder.run("convert a -").stdout == text
     assert folder.run("convert a - --ignore id,barcode").stdout == "x\n1\n2.5\n"
     assert folder.read("a").shape == (2, 2)
+
+
+@pytest.mark.parametrize("place", [0, 24])
+@pytest.mark.parametrize("name", ["", "Summe", "All"])
+def test_totals_are_known_by_their_values(place, name):
+    values = np.c_[X + 100, Y]
+    totals = np.insert(values, place, values.sum(axis=0).round(1), axis=0)
+    text = table("id", np.insert(WORDS.astype(object), place, name), [*NAMES, "y"], totals)
+    assert_refused(lasso(text), 1, f"line {place + 2}:", "sum of the other samples")
+    assert_refused(lasso(as_csv([*NAMES, "y"], totals)), 1, "sum of the other samples")
+    totals[place, :2] *= 1.01
+    assert fit(as_csv([*NAMES, "y"], totals), "--alpha", 1)["rows"] == 25

@@ -4,8 +4,6 @@
 
 #include "base/memory.h"
 
-#define REQUIRE(condition) ((condition) ? (void)0 : abort())
-
 static span content;
 
 /* The linker puts this in the place of source_open. In a block of their exact size, the bytes
@@ -94,17 +92,22 @@ static void check_as_new_data(const dataset *data, const dataset_request *reques
     dataset_destroy(&again);
 }
 
+void offer_as_file(span bytes)
+{
+    text_init();
+    content = bytes;
+}
+
 void load_as_file(const char *prefix, const uint8_t *bytes, size_t size)
 {
     if (size < 2)
         return;
-    text_init();
     dataset_request request = request_of(bytes);
     if (request.reading.missing == MISSING_KEEP) /* as the commands that keep them have it */
         request.target = request.weights = request.groups = NULL;
     char *file = allocate((int64_t)(strlen(prefix) + size), 1), *rest = stpcpy(file, prefix);
     memcpy(rest, bytes + 2, size - 2);
-    content = (span){file, rest + size - 2};
+    offer_as_file((span){file, rest + size - 2});
 
     dataset data;
     if (!dataset_load(&data, &request)) {

@@ -10,4 +10,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
  * succeeds, checks the dataset, and that loading the file again as new data gives the same one. */
 void load_as_file(const char *prefix, const uint8_t *bytes, size_t size);
 
+/* Makes the bytes those of whichever file is opened next. */
+void offer_as_file(span bytes);
+
+#define REQUIRE(condition) ((condition) ? (void)0 : abort())
+
 #endif

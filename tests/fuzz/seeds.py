@@ -5,13 +5,17 @@ import sys
 import zlib
 from pathlib import Path
 
+MODELS = Path(__file__).parents[1] / "cli" / "models"
 TABLES = [
     "a,b,y\n1.5,2,3\n4,NA,7\n8,6,9.5\n3,1,2\n",
     'Title\n\n"";"a";"y"\r\n"r1";"x ""1""";1,5\r\n"r2";"z";2,5\r\n"r3";"z";1.234\r\nTotal;;3\r\n',
     "# a b y\n1e3 -2 yes\n+4 5 no\n7 8 no\n",
     "id\ts1\ts2\ts3\na\tu\tv\tu\ny\t1\t\t3\n",
+    "FID IID PAT y a\n1 7 0 -9 1\n1 8 0 2 0\n2 9 0 1 2\n",
+    "a,patient_id,y\n1,70,2\n2,81,3\n4,93,5\n",
     "\ufeff0\n0.5\n\n12%\n$1,200\n\uff11\n",
 ]
+NEW_DATA = b"id,dose,site,age\n7,1.5,north,NA\n9,2,east,30\n"
 MATRICES = [
     "coordinate real general\n% c\n3 3 3\n1 1 2.5\n2 3 nan\n1 1 1\n",
     "coordinate pattern symmetric\n3 3 2\n2 1\n3 3\n",
@@ -54,6 +58,7 @@ SEEDS = {
             npy("<U2", False, (3,), 24),
         ]
     ),
+    "model": [path.read_bytes() + b"\0" + NEW_DATA for path in MODELS.glob("*.json")],
     "stored": [
         matlab(False),
         matlab(True),

@@ -128,24 +128,6 @@ static exit_status check_marks(const table *data, const mark_use marks[MARK_NONE
     return STATUS_OK;
 }
 
-/* A spreadsheet's row of totals reads like any other if its name is in an ignored column. */
-static exit_status check_last_row(const table *data, span record)
-{
-    static const char *const names[] = {"total", "totals",  "grand total", "sum",
-                                        "mean",  "average", "median"};
-    field_cursor cursor = fields_of(record, data->layout.separator);
-    for (int64_t column = 0; column < data->width && is_left_out(data->roles[column]); column++) {
-        span name = take_field(&cursor).text;
-        for (size_t k = 0; k < sizeof names / sizeof *names; k++)
-            if (text_compare_caseless(name, span_of(names[k])) == 0)
-                return data_error("%s: the last row, %s, seems to sum up the others; remove it, or "
-                                  "rename it if it is data",
-                                  table_locate(data, name.begin, column).text,
-                                  text_excerpt(name).text);
-    }
-    return STATUS_OK;
-}
-
 static bool mark_slot(void *user, int64_t row, int64_t slot, double value)
 {
     (void)row, (void)value;
@@ -194,7 +176,7 @@ exit_status findings_report(const table *data, const row_findings *findings)
 {
     if (findings->fault)
         return report_fault(data, findings);
-    if (check_marks(data, findings->marks) || check_last_row(data, findings->last_record))
+    if (check_marks(data, findings->marks) || check_totals(data, findings->last_record))
         return STATUS_BAD_DATA;
     bool refused = findings->missing > 0 && data->options.missing == MISSING_ERROR;
     return refused ? report_missing(data, findings) : STATUS_OK;

@@ -1,4 +1,6 @@
 /* Finds the columns that say which sample a row is, and so are no data. */
+#include <math.h>
+
 #include "read/delimited/kinds.h"
 #include "read/delimited/walker.h"
 #include "read/limits.h"
@@ -39,7 +41,7 @@ static bool holds_identifiers(const table *data, int64_t column, bool by_name)
         cell_value cell = cell_read(text);
         fitting += cell.kind == CELL_TEXT
                        ? !cell_is_dressed_number(text)
-                       : by_name && cell.kind == CELL_NUMBER && cell.mark == MARK_NONE;
+                       : by_name && cell.kind == CELL_NUMBER && cell.value == floor(cell.value);
         text_index_add(&seen, text, 0);
     }
     bool found = (are_identifiers(seen.count, rows) && are_identifiers(fitting, rows)) ||

@@ -50,6 +50,9 @@ void findings_merge(row_findings *findings, const row_findings *later);
 /* Given the findings of all rows, prints the error, if there is one. */
 exit_status findings_report(const table *data, const row_findings *findings);
 
+/* Once the rows are read, refuses a first or a last that sums up the others. */
+exit_status check_totals(const table *data, span last_record);
+
 /* Refuses empty rows and columns that could be missing values as well as padding. */
 exit_status check_gaps(const table *data);
 

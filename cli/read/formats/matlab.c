@@ -85,11 +85,6 @@ static exit_status read_dense(const matlab_file *mat, matvar_t *found, const arr
     raw_array raw = {.fortran = true, .dims = found->rank, .count = (int64_t)count};
     for (int axis = 0; axis < found->rank && axis < MOST_ARRAY_DIMS; axis++)
         raw.shape[axis] = (int64_t)found->dims[axis];
-    if (request->stacks && raw.dims > 2 && raw.count > 0)
-        return data_error(
-            "%s has %d dimensions, and any of them could count its arrays; save it with one in "
-            "each row, as reshape(permute(F, [2 1 3]), [], size(F, 3))' does, and give their shape",
-            request->name, raw.dims);
     double size = found->class_type == MAT_C_INT8 || found->class_type == MAT_C_UINT8 ? 1 : 8;
     if (raw_check_shape(&raw, request) || check_memory(request->name, count * size))
         return STATUS_BAD_DATA;
