@@ -142,8 +142,6 @@ static void panel_dots(int64_t quads, const uint8_t *panel, const int8_t *high, 
         vec_words highs[AT_ONCE] = {{0}};
         vec_words lows[AT_ONCE] = {{0}};
         for (int64_t quad = 0; quad < quads; quad++) {
-            prefetch(PAUCA_UINT8, panel, (quads + quad) * PANEL_QUAD_BYTES + 4 * first);
-            prefetch(PAUCA_UINT8, panel, (quads + quad) * PANEL_QUAD_BYTES + 4 * first + 64);
             vec_words high_digits = splat_digits(high + 4 * quad);
             vec_words low_digits = splat_digits(low + 4 * quad);
             UNROLLED for (int64_t k = 0; k < AT_ONCE; k++)

@@ -5,7 +5,6 @@
 #include "lasso/folds.h"
 #include "lasso/held_out.h"
 #include "lasso/model.h"
-#include "matrix/gram_parent.h"
 #include "matrix/shards.h"
 
 typedef struct {
@@ -19,7 +18,6 @@ typedef struct {
     pauca_cv_options options;
     pc_folds folds;
     pc_model *model;
-    pc_gram gram; /* of every column on all rows, where the folds can share it */
     pauca_cv *cv;
     shortfall *shortfalls; /* by job */
     pc_solution *refit;
@@ -49,7 +47,7 @@ static bool solve_fold(const cv_call *call, int64_t index, const double *train, 
     int64_t ratio = index / cv->folds;
     pc_problem problem = {0};
     pc_response response = {0};
-    pc_gram_parent parent = {.design = &call->model->problem.design, .gram = &call->gram};
+    pc_gram_parent parent = call->model->itself;
     pc_solution *solutions = NULL;
     pc_job job = {&problem,
                   &response,
@@ -62,7 +60,7 @@ static bool solve_fold(const cv_call *call, int64_t index, const double *train, 
     bool ok =
         NEW_ZEROS(call->request.ctx, solutions, cv->count) &&
         pc_problem_init(&problem, &call->request, &call->model->source, train, &response) &&
-        (!plain || call->gram.count == 0 || pc_gram_parent_adopt(&parent, &problem.design)) &&
+        (!plain || !parent.gram || pc_gram_parent_adopt(&parent, &problem.design)) &&
         pc_solve(&job, solutions) &&
         pc_held_out_errors(&problem, &response, test, solutions, cv->count, errors, cv->folds);
     shortfall *missed = &call->shortfalls[index];
@@ -167,11 +165,7 @@ static bool refit(cv_call *call)
     pauca_cv *cv = call->cv;
     pc_model *model = call->model;
     pc_job job = {&model->problem, &model->response, NULL, false, cv->l1_ratio, &cv->alpha, 1};
-    pc_gram_parent itself = {.design = &model->problem.design, .gram = &call->gram};
-    model->problem.design.parent = call->gram.count ? &itself : NULL;
-    bool solved = pc_solve(&job, call->refit);
-    model->problem.design.parent = NULL;
-    if (!solved)
+    if (!pc_solve(&job, call->refit))
         return false;
     bool empty = true;
     for (int64_t k = 0; k < call->refit->coef.count; k++)
@@ -191,10 +185,7 @@ static bool cross_validate(pc_model *model, void *arg)
         if (!pc_fill_grid(model, &call->grid, call->options.l1_ratios[k],
                           cv->alphas + k * cv->count))
             return false;
-    bool share_gram = !model->source.is_sparse && !model->source.is_operator &&
-                      pc_full_gram_pays(&model->problem, (double)cv->count);
-    return (share_gram ? pc_gram_of_all(&model->problem.design, &call->gram)
-                       : pc_problem_add_shadow(&model->problem)) &&
+    return pc_prepare_for_many(model, pc_full_gram_pays(&model->problem, (double)cv->count)) &&
            pc_for_each_fit(model, cv->ratios * cv->folds, run_fold, call) && choose(call) &&
            refit(call);
 }
@@ -258,9 +249,10 @@ pauca_status pauca_lasso_cv(pauca_context *ctx, const pauca_matrix *X, const dou
               pc_match_call(ctx, __func__) &&
               (cv || pc_fail(ctx, PAUCA_INVALID_OPTION, "cv is NULL")) &&
               pc_check_outputs(ctx, coef, report) && pc_read_grid(ctx, grid, &call.grid) &&
-              read_options(&call, cv_options) && create_result(&call) &&
-              pc_with_model(&call.request, fit_count(call.cv), (double)fit_count(call.cv),
-                            cross_validate, &call);
+              read_options(&call, cv_options) && create_result(&call);
+    call.request.fits = ok ? fit_count(call.cv) : 0;
+    ok = ok && pc_with_model(&call.request, fit_count(call.cv), (double)fit_count(call.cv),
+                             cross_validate, &call);
     if (pc_end_request(&call.request) && ok && cv) {
         pc_solution_scatter(call.refit, call.request.X.cols, coef);
         pc_write_report(report, 0, call.refit->report);
@@ -270,7 +262,6 @@ pauca_status pauca_lasso_cv(pauca_context *ctx, const pauca_matrix *X, const dou
     }
     pc_solutions_free(call.refit, 1);
     free(call.shortfalls);
-    free(call.gram.values);
     free(call.folds.fold_of);
     return ctx->status;
 }

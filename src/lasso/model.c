@@ -37,6 +37,7 @@ static bool run(void *arg)
          pc_problem_init(&model.problem, request, &model.source, request->options.sample_weight,
                          &model.response) &&
          c->body(&model, c->arg);
+    free(model.gram.values);
     pc_response_free(&model.response);
     pc_problem_free(&model.problem);
     pc_source_close(&model.source);
@@ -50,6 +51,19 @@ bool pc_with_model(const pc_request *request, int64_t total, double steps,
     double sweeps = request->solver >= SOLVER_ISTA ? 100 * steps : 8 + 0.3 * steps;
     double cost = pc_matrix_cost(request->shards ? &request->shards->part : &request->X) * sweeps;
     return pc_with_threads(request->ctx, cost, run, &(call){request, body, arg});
+}
+
+bool pc_prepare_for_many(pc_model *model, bool gram_pays)
+{
+    pc_design *design = &model->problem.design;
+    if (gram_pays && !model->source.is_sparse && !model->source.is_operator) {
+        if (!pc_gram_of_all(design, &model->gram))
+            return false;
+        model->itself = (pc_gram_parent){.design = design, .gram = &model->gram};
+        design->parent = &model->itself;
+    }
+    return (design->parent && design->p <= pc_all_rows(design)) ||
+           pc_problem_add_shadow(&model->problem);
 }
 
 bool pc_for_each_fit(const pc_model *model, int64_t count, pc_task job, void *arg)

@@ -4,11 +4,14 @@
 
 #include "core/threads.h"
 #include "lasso/solvers.h"
+#include "matrix/gram_parent.h"
 
 typedef struct {
     pc_source source;
     pc_problem problem;
     pc_response response; /* the first */
+    pc_gram gram;         /* of every column, where many fits share it */
+    pc_gram_parent itself;
 } pc_model;
 
 /* Sets the model up, runs body with threads standing by, and frees the model. Progress counts up to
@@ -21,5 +24,9 @@ bool pc_for_each_fit(const pc_model *model, int64_t count, pc_task job, void *ar
 
 /* Writes the grid's penalties, largest first. */
 bool pc_fill_grid(pc_model *model, const pauca_grid *grid, double l1_ratio, double *alphas);
+
+/* Builds what many fits can share: the Gram matrix if that pays, and the shadow unless no fit would
+ * then need a sweep. */
+bool pc_prepare_for_many(pc_model *model, bool gram_pays);
 
 #endif

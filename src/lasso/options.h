@@ -30,6 +30,9 @@ typedef struct {
     pauca_lasso_options options;
     pc_solver solver;
     const char *X_name, *y_name; /* in messages */
+    /* How many fits the call will make, or 0 if unknown; and alpha times l1_ratio if it is one. */
+    int64_t fits;
+    double only_l1;
 } pc_request;
 
 /* Begins the call. y holds `responses` vectors. */

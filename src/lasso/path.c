@@ -96,8 +96,10 @@ pauca_status pauca_lasso_path(pauca_context *ctx, const pauca_matrix *X, const d
         pc_read_request(&call.request, ctx, X, y, 1, options) && pc_match_call(ctx, __func__) &&
         (path || pc_fail(ctx, PAUCA_INVALID_OPTION, "path is NULL")) &&
         pc_read_grid(ctx, grid, &call.grid) && create_path(ctx, call.grid.count, &call.path) &&
-        NEW_ZEROS(ctx, call.solutions, call.grid.count) &&
-        pc_with_model(&call.request, call.grid.count, (double)call.grid.count, solve_path, &call);
+        NEW_ZEROS(ctx, call.solutions, call.grid.count);
+    call.request.fits = call.grid.count > 1 ? call.grid.count : 0;
+    ok = ok &&
+         pc_with_model(&call.request, call.grid.count, (double)call.grid.count, solve_path, &call);
     pc_solutions_free(call.solutions, call.grid.count);
     if (pc_end_request(&call.request) && ok && path)
         *path = call.path;

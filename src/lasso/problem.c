@@ -60,11 +60,34 @@ static bool wants_shadow(const pc_problem *problem)
            problem->design.ctx->device == PAUCA_CPU && pc_shadow_suits(&problem->design);
 }
 
-/* A wide file gets its shadow on the way, which saves reading it again. */
-static bool measure(pc_problem *problem, pc_response *first)
+/* Whether a fit will sweep often, by how many of the first columns pass its penalty. */
+static bool is_crowded(const pc_problem *problem, const double *weights, pc_response *response)
+{
+    const pc_request *request = problem->request;
+    pc_source head = *problem->design.X;
+    head.p = head.dense.cols = PANEL_COLS;
+    pc_problem glance = {.request = request};
+    int64_t passing = 0;
+    if (pc_design_init(&glance.design, request->ctx, &head, weights, problem->design.centred) &&
+        pc_design_measure(&glance.design, response->y, response->correlations) &&
+        set_entries(&glance))
+        for (int64_t j = 0; j < head.p; j++)
+            passing += fabs(response->correlations[j]) * glance.entry[j] * response->unit >
+                       request->only_l1;
+    pc_problem_free(&glance);
+    return 4 * passing > head.p;
+}
+
+/* A shadow that is sure to be wanted is built on the way, which saves reading X again. */
+static bool measure(pc_problem *problem, const double *weights, pc_response *first)
 {
     pc_design *design = &problem->design;
-    if (!design->X->budget.tight || design->p < pc_all_rows(design) || !wants_shadow(problem))
+    int64_t fits = design->X->shards ? 0 : problem->request->fits;
+    bool at_once =
+        wants_shadow(problem) &&
+        (design->X->budget.tight ? design->p >= pc_all_rows(design)
+                                 : fits >= 8 || (fits == 1 && is_crowded(problem, weights, first)));
+    if (!at_once)
         return pc_design_measure(design, first->y, first->correlations);
     problem->shadow = &problem->own_shadow;
     return pc_shadow_reserve(&problem->own_shadow, design) &&
@@ -79,7 +102,7 @@ bool pc_problem_init(pc_problem *problem, const pc_request *request, const pc_so
     bool ok = pc_design_init(&problem->design, request->ctx, X, weights,
                              request->options.fit_intercept) &&
               pc_response_read(first, problem, request->y, request->y_name) &&
-              measure(problem, first) && set_entries(problem);
+              measure(problem, weights, first) && set_entries(problem);
     pc_charge(request->ctx, PHASE_SETUP, since);
     return ok;
 }

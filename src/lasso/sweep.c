@@ -5,6 +5,8 @@
 #include "core/ranks.h"
 #include "core/threads.h"
 
+static const double MOST_LEEWAY = 0.14;
+
 static double level_of(double g, double entry, bool positive)
 {
     return (positive ? g : fabs(g)) * min_real(entry, HUGE_PENALTY);
@@ -38,6 +40,7 @@ bool pc_sweep_init(pc_sweep *sweep, const pc_working_set *set)
     for (int64_t j = own.first; j < own.end; j++)
         sweep->scores[j] =
             level_of(set->response->correlations[j], problem->entry[j], set->positive);
+    sweep->leeway = MOST_LEEWAY;
     return true;
 }
 
@@ -45,6 +48,7 @@ void pc_sweep_free(pc_sweep *sweep)
 {
     free(sweep->scores);
     free(sweep->doubtful);
+    free(sweep->anchors.memory.data);
     free(sweep->rounded.memory.data);
     free(sweep->findings.data);
     free(sweep->sums.data);
@@ -91,14 +95,14 @@ static void weigh(int64_t count, const double *g, const double *errors, const do
     }
 }
 
-/* Products with a block of columns, for each residual in turn, `step` apart. */
+/* Products with a block of columns, for each anchor in turn, `step` apart. */
 typedef struct {
     int64_t first, count;
     double *g, *errors;
     int64_t step, error_step; /* the second is 0 where every error is */
 } estimates;
 
-/* The scratch space holds g and the errors, and then one more row. */
+/* The scratch space holds g and the errors, and then two more rows. */
 static estimates block_in(const sweep_job *job, int64_t task, double *scratch)
 {
     int64_t block = job->block;
@@ -112,44 +116,76 @@ static void estimate(const sweep_job *job, const estimates *e)
     const pc_sweep *sweep = job->sweep;
     int64_t covered = job->shadow ? min_int(max_int(job->shadow->cols - e->first, 0), e->count) : 0;
     for (int64_t j = 0; j < covered; j += PANEL_COLS)
-        for (int64_t t = 0; t < job->count; t++)
+        for (int64_t t = 0; t < sweep->anchors.count; t++)
             pc_shadow_estimate(job->shadow, job->part, e->first + j, &sweep->rounded, t,
                                e->g + t * e->step + j, e->errors + t * e->step + j);
     if (covered == e->count)
         return;
     pc_design_correlate(job->part, e->first + covered, e->count - covered, &sweep->probe,
                         e->g + covered, e->step);
-    for (int64_t t = 0; t < (job->shadow ? job->count : 1); t++)
+    for (int64_t t = 0; t < (job->shadow ? sweep->anchors.count : 1); t++)
         CLEAR(e->errors + t * e->step + covered, e->count - covered);
+}
+
+/* Column j of the block may reach its penalty. This looks at each residual, and lists it if so. */
+static void judge_column(const sweep_job *job, const estimates *e, int64_t j, double spread,
+                         finding *found)
+{
+    pc_sweep *sweep = job->sweep;
+    const pc_working_set *set = job->set;
+    int64_t column = job->part->X->first_col + e->first + j;
+    double entry = set->problem->entry[column];
+    double g[MOST_PROBES];
+    double errors[MOST_PROBES];
+    bool doubtful = sweep->anchors.count == job->count;
+    for (int64_t t = 0; t < job->count; t++) {
+        const pc_blend *b = &sweep->anchors.blends[t];
+        g[t] = 0;
+        errors[t] = pc_remainder_bound(b->norm, b->largest, spread);
+        for (int k = 0; k < 2; k++) {
+            g[t] += b->shares[k] * e->g[b->at[k] * e->step + j];
+            errors[t] += b->shares[k] * e->errors[b->at[k] * e->error_step + j];
+        }
+        doubtful |= level_of(g[t], entry, set->positive) + errors[t] * entry > job->l1[t];
+    }
+    if (!doubtful)
+        return;
+    sweep->doubtful[e->first + found->doubtful_count++] = e->first + j;
+    pc_sweep_rescore(sweep, set, column, g, 1, job->l1, job->count);
+    for (int64_t t = 0; t < job->count; t++) {
+        double level = level_of(g[t], entry, set->positive);
+        double error = errors[t] * entry;
+        found->blurred_count += t == job->count - 1 && error > 2 * job->l1[t];
+        found->at_least[t] = max_real(found->at_least[t], level - error);
+        found->at_most[t] = max_real(found->at_most[t], level + error);
+    }
 }
 
 static finding judge_block(const sweep_job *job, const estimates *e, double *reach)
 {
-    pc_sweep *sweep = job->sweep;
+    const pc_anchors *anchors = &job->sweep->anchors;
     const pc_working_set *set = job->set;
     int64_t first = job->part->X->first_col + e->first;
     const double *entry = set->problem->entry + first;
     double last_l1 = job->l1[job->count - 1];
+    double *spreads = reach + job->block;
     CLEAR(reach, e->count);
-    for (int64_t t = 0; t < job->count; t++)
+    for (int64_t t = 0; t < anchors->count; t++)
         weigh(e->count, e->g + t * e->step, e->errors + t * e->error_step, entry, set->positive,
-              last_l1 > 0 ? discount(job->l1, t, job->count) : 1, sweep->scores + first, reach);
-
-    finding found = {0};
-    for (int64_t j = 0, count = e->count; j < count; j++) {
-        if (reach[j] <= last_l1 || set->slot_of[first + j] >= 0)
-            continue;
-        sweep->doubtful[e->first + found.doubtful_count++] = e->first + j;
-        found.blurred_count +=
-            e->errors[(job->count - 1) * e->error_step + j] * entry[j] > 2 * last_l1;
-        pc_sweep_rescore(sweep, set, first + j, e->g + j, e->step, job->l1, job->count);
-        for (int64_t t = 0; t < job->count; t++) {
-            double level = level_of(e->g[t * e->step + j], entry[j], set->positive);
-            double error = e->errors[t * e->error_step + j] * entry[j];
-            found.at_least[t] = max_real(found.at_least[t], level - error);
-            found.at_most[t] = max_real(found.at_most[t], level + error);
-        }
+              last_l1 > 0 ? discount(anchors->l1, t, anchors->count) : 1,
+              job->sweep->scores + first, reach);
+    bool blended = anchors->count < job->count;
+    if (blended) {
+        double norm = anchors->norm * last_l1;
+        double largest = anchors->largest * last_l1;
+        pc_design_spreads(job->part, e->first, e->count, spreads);
+        for (int64_t j = 0, count = e->count; j < count; j++)
+            reach[j] += pc_remainder_bound(norm, largest, spreads[j]) * entry[j];
     }
+    finding found = {0};
+    for (int64_t j = 0, count = e->count; j < count; j++)
+        if (!(reach[j] <= last_l1) && set->slot_of[first + j] < 0)
+            judge_column(job, e, j, blended ? spreads[j] : 0, &found);
     return found;
 }
 
@@ -193,7 +229,7 @@ static bool for_each_block(sweep_job *job, pc_task task)
 {
     return pc_parallel_for(job->set->ctx, divide_up(job->part->p, job->block),
                            pc_sweep_cost(job->sweep, job->set->problem),
-                           (size_t)((2 * MOST_PROBES + 1) * job->block) * sizeof(double), task,
+                           (size_t)((2 * MOST_PROBES + 2) * job->block) * sizeof(double), task,
                            job);
 }
 
@@ -220,8 +256,20 @@ static finding merged(const finding *findings, int64_t count)
     return all;
 }
 
-bool pc_sweep_run(pc_sweep *sweep, const pc_working_set *set, const double *R, const double *l1,
-                  int64_t count)
+/* In units of a correlation. Blending leaves more columns in doubt, so it needs cheap columns. */
+static double leeway_for(const pc_sweep *sweep, const pc_working_set *set)
+{
+    const pc_design *design = &set->problem->design;
+    if (design->by_rows || design->storage->takes_all_columns || design->X->budget.tight)
+        return 0;
+    double weights = 0;
+    for (int64_t k = 0; k < set->count; k++)
+        weights += 1 / set->problem->entry[set->columns[k]];
+    return sweep->leeway * weights / (double)(set->count + 1);
+}
+
+static bool sweep_once(pc_sweep *sweep, const pc_working_set *set, const double *R,
+                       const double *l1, int64_t count, double leeway, int64_t *blurred)
 {
     pauca_context *ctx = set->ctx;
     const pc_design *design = &set->problem->design;
@@ -234,7 +282,8 @@ bool pc_sweep_run(pc_sweep *sweep, const pc_working_set *set, const double *R, c
     int64_t blocks = divide_up(part->p, job.block);
     job.findings =
         pc_reserve(ctx, &sweep->findings, blocks + ctx->ranks.link.count, sizeof *job.findings);
-    if (!job.findings || !pc_probe_set(part, &sweep->probe, R, count) ||
+    if (!job.findings || !pc_choose_anchors(&sweep->anchors, design, R, l1, count, leeway) ||
+        !pc_probe_set(part, &sweep->probe, sweep->anchors.R, sweep->anchors.count) ||
         (job.shadow && !pc_shadow_round(part, &sweep->probe, &sweep->rounded)) ||
         (design->by_rows && !sum_over_rows(&job)) || !for_each_block(&job, sweep_block))
         return false;
@@ -255,9 +304,27 @@ bool pc_sweep_run(pc_sweep *sweep, const pc_working_set *set, const double *R, c
     sweep->all_doubtful = all.doubtful_count;
     COPY(sweep->at_least, all.at_least, count);
     COPY(sweep->at_most, all.at_most, count);
-    /* Where the errors dwarf the penalty, the scores are noise too, and it will only get worse. */
-    if (all.blurred_count <= design->p / 16)
-        return true;
-    sweep->shadow_too_coarse = true;
-    return pc_sweep_run(sweep, set, R, l1, count);
+    *blurred = all.blurred_count;
+    return true;
+}
+
+bool pc_sweep_run(pc_sweep *sweep, const pc_working_set *set, const double *R, const double *l1,
+                  int64_t count)
+{
+    int64_t p = set->problem->design.p;
+    for (double leeway = count > 2 ? leeway_for(sweep, set) : 0;; leeway = 0) {
+        int64_t blurred = 0;
+        if (!sweep_once(sweep, set, R, l1, count, leeway, &blurred))
+            return false;
+        bool blended = sweep->anchors.count < count;
+        sweep->leeway = blended && sweep->all_doubtful > p / 12
+                            ? 0.6 * sweep->leeway
+                            : min_real(1.1 * sweep->leeway, MOST_LEEWAY);
+        /* Where the errors dwarf the penalty, the scores are noise too, and it will only get worse.
+         */
+        if (blurred > p / 16)
+            sweep->shadow_too_coarse = true;
+        else if (!blended || sweep->all_doubtful <= p / 3)
+            return true;
+    }
 }

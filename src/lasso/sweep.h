@@ -2,6 +2,7 @@
 #ifndef PAUCA_LASSO_SWEEP_H
 #define PAUCA_LASSO_SWEEP_H
 
+#include "lasso/anchors.h"
 #include "lasso/working_set.h"
 
 /* A column's level is the penalty's l1 below which it would enter. Split by columns, a rank scores
@@ -18,6 +19,8 @@ typedef struct {
     double at_least[MOST_PROBES], at_most[MOST_PROBES];
 
     bool shadow_too_coarse;
+    double leeway; /* how loose a blended residual's bounds may be, as a share of its l1 */
+    pc_anchors anchors;
     pc_probe probe;
     pc_rounded_probe rounded;
     pc_buffer findings, sums;

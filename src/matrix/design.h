@@ -96,7 +96,7 @@ struct pc_shadow;
 bool pc_design_measure_into(pc_design *design, const double *r, double *correlations,
                             struct pc_shadow *shadow);
 
-/* Measures n values and turns them, in place, into a unit column. It is slow, but safe at any
+/* Measures n values and turns them, in place, into a unit column. It is safe at any
  * scale. An error names `name`, and the column unless that is negative. */
 bool pc_design_normalise(const pc_design *design, double *x, const char *name, int64_t column,
                          pc_measure *measure);
@@ -141,6 +141,11 @@ bool pc_design_correlate_all(const pc_design *design, pc_probe *probe, const dou
 
 /* Forms columns first to first + count - 1, one after another. */
 bool pc_design_columns(const pc_design *design, int64_t first, int64_t count, double *out);
+
+/* Bounds on the l1 norms of columns first to first + count - 1, as residuals see them: the few
+ * entries of a sparse column can meet only so much of a vector. */
+void pc_design_spreads(const pc_design *design, int64_t first, int64_t count, double *out);
+double pc_typical_spread(const pc_design *design);
 
 /* Notes that so many elements of X itself have been read. */
 static inline void pc_tally_reads(const pc_design *design, int64_t rows, int64_t cols)

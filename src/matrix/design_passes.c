@@ -1,4 +1,6 @@
 /* Passes over every column of a design. */
+#include <math.h>
+
 #include "core/numbers.h"
 #include "core/threads.h"
 #include "matrix/dense.h"
@@ -154,6 +156,36 @@ bool pc_design_columns(const pc_design *design, int64_t first, int64_t count, do
     return pc_parallel_for(design->ctx, divide_up(count, FORMED), 0.5 * (double)(count * design->n),
                            (size_t)(FORMED * design->step) * sizeof *out, form_columns,
                            &(forming_job){design, first, count, out});
+}
+
+static bool has_stored_entries(const pc_design *design)
+{
+    return design->X->is_sparse && !design->storage->takes_all_columns;
+}
+
+/* Residuals have no part along root, so a column may keep its centre, which adds to its norm. */
+void pc_design_spreads(const pc_design *design, int64_t first, int64_t count, double *out)
+{
+    const int64_t *starts = design->X->sparse.csc.starts;
+    double n = (double)design->n;
+    if (!has_stored_entries(design)) {
+        for (int64_t k = 0; k < count; k++)
+            out[k] = sqrt(n);
+        return;
+    }
+    for (int64_t k = 0, j = first; k < count; k++, j++) {
+        double shift = design->centre[j] * design->scale[j];
+        out[k] = sqrt((int32_t)(starts[j + 1] - starts[j]) * (1 + n * shift * shift));
+    }
+}
+
+/* By columns, it must be the same on every rank. */
+double pc_typical_spread(const pc_design *design)
+{
+    const pc_source *X = design->X;
+    return sqrt(has_stored_entries(design) && !X->shards
+                    ? (double)X->sparse.csc.starts[X->p] / (double)X->p
+                    : (double)design->n);
 }
 
 double pc_design_cost(const pc_design *design)

@@ -11,6 +11,9 @@
 /* Within these, sums over the rows cannot overflow and scales are finite. */
 static const double LARGEST_VALUE = 1e290;
 static const double SMALLEST_SPREAD = 1e-290;
+/* How many times its variance a mean square may be, which magnifies the rounding as much. */
+static const double USUAL_LOSS = 1e3;
+static const double STRICT_LOSS = 20;
 
 static double root_of(const pc_design *design, int64_t i)
 {
@@ -45,9 +48,49 @@ static bool reject_value(const pc_design *design, double value, const char *name
                    what, swap ? column : row, swap ? row : column);
 }
 
+/* Fails where one pass may have met a bad value, overflowed, underflowed or cancelled. */
+static bool measure_from_sums(const pc_design *design, double shift, const pc_moments *m, int64_t k,
+                              double tolerated_loss, pc_measure *measure)
+{
+    double n = (double)pc_all_rows(design);
+    double offset = m->sum[k] / n;
+    double squares = m->squares[k] / n;
+    double variance = squares - offset * offset;
+    double mean = shift + offset;
+    bool constant = squares == 0 && m->low[k] == m->high[k];
+    if (!constant && !(squares > 1e-200 && squares < tolerated_loss * variance))
+        return false;
+    double size = sqrt(variance + mean * mean);
+    if (!(m->low[k] > -1e100 && m->high[k] < 1e100 && size < 1e100 && (size > 1e-100 || mean == 0)))
+        return false;
+    *measure = measure_of(design, mean, sqrt(variance), size);
+    return true;
+}
+
+/* They follow the shifts, `step` apart. */
+static pc_moments moments_after(double *shift, int64_t step)
+{
+    return (pc_moments){shift + step, shift + 2 * step, shift + 3 * step, shift + 4 * step,
+                        shift + 5 * step};
+}
+
+static bool normalise_in_one_pass(const pc_design *design, double *x, pc_measure *measure)
+{
+    int64_t n = design->n;
+    double sums[6] = {x[0]};
+    pc_moments m = moments_after(sums, 1);
+    pc_kernel()->moments(&(pc_block){PAUCA_FLOAT64, false, x, n, 1, n}, sums, NULL, x, &m);
+    if (!measure_from_sums(design, sums[0], &m, 0, STRICT_LOSS, measure))
+        return false;
+    pc_kernel()->scale(n, measure->scale, &(pc_column){PAUCA_FLOAT64, x, measure->centre, NULL}, x);
+    return true;
+}
+
 bool pc_design_normalise(const pc_design *design, double *x, const char *name, int64_t column,
                          pc_measure *measure)
 {
+    if (!design->root && !design->by_rows && normalise_in_one_pass(design, x, measure))
+        return true;
     int64_t n = design->n;
     double rows = (double)pc_all_rows(design);
     /* The heaviest row's value is never far from the mean, so sums about it keep their digits. */
@@ -86,27 +129,6 @@ typedef struct {
     double *sums; /* split by rows: the shifts and the moments of every column */
 } measure_job;
 
-/* Fails where one pass may have met a bad value, overflowed, underflowed or cancelled. */
-static bool measure_from_sums(const measure_job *job, double shift, const pc_moments *m, int64_t k,
-                              pc_measure *measure, double *correlation)
-{
-    double n = (double)pc_all_rows(job->design);
-    double offset = m->sum[k] / n;
-    double squares = m->squares[k] / n;
-    double variance = squares - offset * offset;
-    double mean = shift + offset;
-    bool constant = squares == 0 && m->low[k] == m->high[k];
-    double tolerated_loss = job->design->X->is_sparse ? 20 : 1e3;
-    if (!constant && !(squares > 1e-200 && squares < tolerated_loss * variance))
-        return false;
-    double size = sqrt(variance + mean * mean);
-    if (!(m->low[k] > -1e100 && m->high[k] < 1e100 && size < 1e100 && (size > 1e-100 || mean == 0)))
-        return false;
-    *measure = measure_of(job->design, mean, sqrt(variance), size);
-    *correlation = measure->scale * (m->dot[k] + (shift - measure->centre) * job->v_sum);
-    return true;
-}
-
 /* From the moments of columns first to first + count - 1. x has room for a column. */
 static bool measure_columns(const measure_job *job, int64_t first, int64_t count,
                             const double *shift, const pc_moments *m, double *x)
@@ -115,7 +137,11 @@ static bool measure_columns(const measure_job *job, int64_t first, int64_t count
     for (int64_t k = 0; k < count; k++) {
         int64_t j = first + k;
         pc_measure measure = {0};
-        if (!measure_from_sums(job, shift[k], m, k, &measure, &job->correlations[j])) {
+        if (measure_from_sums(design, shift[k], m, k,
+                              design->X->is_sparse ? STRICT_LOSS : USUAL_LOSS, &measure)) {
+            job->correlations[j] =
+                measure.scale * (m->dot[k] + (shift[k] - measure.centre) * job->v_sum);
+        } else {
             design->storage->read(design, j, x);
             if (!pc_design_normalise(design, x, design->X->name, j, &measure) ||
                 !pc_alive(design->ctx))
@@ -127,13 +153,6 @@ static bool measure_columns(const measure_job *job, int64_t first, int64_t count
         design->deviation[j] = measure.deviation;
     }
     return true;
-}
-
-/* They follow the shifts, `step` apart. */
-static pc_moments moments_after(double *shift, int64_t step)
-{
-    return (pc_moments){shift + step, shift + 2 * step, shift + 3 * step, shift + 4 * step,
-                        shift + 5 * step};
 }
 
 static void measure_block(void *arg, int64_t task, void *scratch)
@@ -161,8 +180,8 @@ static bool measure_blocks(measure_job *job)
 {
     const pc_design *design = job->design;
     job->block = pc_design_block(design);
-    if (job->shadow)
-        job->block = round_up(job->block, PANEL_COLS);
+    if (job->shadow) /* a block should still be in the cache when it is rounded */
+        job->block = design->X->dense.row_major ? round_up(job->block, PANEL_COLS) : PANEL_COLS;
     return pc_parallel_for(
         design->ctx, divide_up(design->p, job->block), 2 * pc_design_cost(design),
         (size_t)(6 * job->block + design->n) * sizeof(double), measure_block, job);

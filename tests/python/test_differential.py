@@ -10,18 +10,19 @@ import numpy as np
 import pytest
 from numpy.linalg import norm
 
-from certificate import problem_of
-from pauca import Convolution, ElasticNet, bpdn, lars_path, orthogonal_mp, sparse_encode
-from problems import DTYPES, EVERY_STORAGE, as_dtype, convolution_matrix, regression
+from certificate import assert_path_solved, problem_of
+from pauca import Convolution, ElasticNet, bpdn, enet_path, lars_path, orthogonal_mp, sparse_encode
+from problems import DENSE_STORAGES, DTYPES, EVERY_STORAGE, as_dtype, convolution_matrix, regression
 from pursuit_checks import assert_path_stationary, assert_stationary, unit_columns
 from splitting_checks import SPLITTING
 
 FIRST, TRIALS = int(os.environ.get("PAUCA_SEED", "0")), int(os.environ.get("PAUCA_TRIALS", "1000"))
-BATCH = 250
+BATCH, LARGE_BATCH = 250, 6
 
 
 class Dice:
-    def __init__(self, seed):
+    def __init__(self, seed, large=False):
+        self.large = large
         self.rng = np.random.default_rng(seed)
 
     def one_of(self, *choices):
@@ -33,8 +34,10 @@ class Dice:
 
 def awkward_matrix(dice):
     rng = dice.rng
-    rows, cols = rng.integers(1, 30, 2)
+    rows, cols = rng.integers((160, 200), (400, 1400)) if dice.large else rng.integers(1, 30, 2)
     X, y = regression(rows, cols, seed=rng, correlation=dice.one_of(0, 0.6, 0.99))
+    if dice.large and dice.one_of(True, False):  # a dense model
+        y = y + 3 * rng.standard_normal(rows)
     if dice.rarely():  # rank deficient
         X = X[:, : 1 + cols // 4] @ rng.integers(-2, 3, (1 + cols // 4, cols)).astype(float)
         X = np.round(64 * X) / 64 if dice.rarely() else X
@@ -54,11 +57,11 @@ def stored_problem(dice):
     """The matrix as an array, as pauca gets it, and the response."""
     X, y = awkward_matrix(dice)
     rng = dice.rng
-    if dice.rng.random() < 0.1:
+    if dice.rng.random() < 0.1 and not dice.large:
         filters, boundary = X[:3, : len(X)], dice.one_of("circular", "zero")
         operator = Convolution(filters, len(X), boundary=boundary)
         return convolution_matrix(filters, (len(X),), boundary).toarray(), operator, y
-    storage = dice.one_of(*EVERY_STORAGE)
+    storage = dice.one_of(*([*DENSE_STORAGES, "csc"] if dice.large else EVERY_STORAGE))
     dtype = dice.one_of("float64", dice.one_of(*DTYPES))
     if dtype.startswith("float"):
         X = X + dice.rarely() * 10 ** rng.uniform(0, 4, X.shape[1])
@@ -74,6 +77,7 @@ def check_lasso(dice):
     (X, stored, y), rng = stored_problem(dice), dice.rng
     rows, cols = X.shape
     solver = dice.one_of("auto", "auto", "auto", "cd", "lars", "irls", dice.one_of(*SPLITTING))
+    solver = "auto" if dice.large else solver
     free = [] if solver in [*SPLITTING, "lars"] else [0]
     weights = np.r_[1, rng.choice([0, 0.3, 1, 100], rows - 1)] if dice.rarely() else None
     options = {
@@ -88,7 +92,8 @@ def check_lasso(dice):
     problem = problem_of(ElasticNet(**options), X, y, weights)
     l1 = problem.factors * problem.scales
     largest = float(np.max(abs(problem.b @ problem.A)[l1 > 0] / l1[l1 > 0], initial=0)) or 1
-    alpha = largest * dice.one_of(*free, 1e-4, 0.03, 0.03, 0.3, 0.3, 1, 2)
+    shares = (0.003, 0.03, 0.1) if dice.large else (*free, 1e-4, 0.03, 0.03, 0.3, 0.3, 1, 2)
+    alpha = largest * dice.one_of(*shares)
     max_iter = 2 if dice.rarely() else (None if solver in ("auto", "lars") else 300)
 
     model = ElasticNet(alpha, solver=solver, max_iter=max_iter, **options).fit(stored, y, weights)
@@ -103,6 +108,19 @@ def check_lasso(dice):
     assert objective - least <= model.dual_gap_ + floor
     assert objective - least <= model.tol * objective + floor or not model.converged_
     assert model.converged_ or solver != "auto" or max_iter or not resolvable
+
+
+def check_path(dice):
+    X, stored, y = stored_problem(dice)
+    options = {
+        "l1_ratio": dice.one_of(1, 1, 0.5),
+        "standardize": dice.one_of(True, False),
+        "positive": dice.rarely(),
+        "sample_weight": np.r_[1, dice.rng.choice([0, 1], len(y) - 1)] if dice.rarely() else None,
+    }
+    alphas, coefs, gaps = enet_path(stored, y, alphas=60, eps=dice.one_of(0.03, 0.3), **options)
+    some = dice.rng.choice(len(alphas), 8, replace=False)
+    assert_path_solved((alphas[some], coefs[:, some], gaps[some]), X, y, **options)
 
 
 def pursuit_problem(dice):
@@ -155,17 +173,20 @@ def check_bpdn(dice):
         assert (size * (1 - 1e-7) - result.gap) * largest <= dual
 
 
-CHECKS = [*6 * [check_lasso], check_lars, check_coding, check_omp, check_bpdn]
+CHECKS = [*6 * [check_lasso], check_path, check_lars, check_coding, check_omp, check_bpdn]
+# These have the shadow, blended sweeps and Gram matrices in integers.
+LARGE_CHECKS = [check_lasso, check_lasso, check_path]
 
 
+@pytest.mark.parametrize("large", [False, True])
 @pytest.mark.parametrize("first", range(FIRST, FIRST + TRIALS, BATCH))
-def test_no_wrong_answer_passes_as_right(first):
-    failures = {}
-    for seed in range(first, first + BATCH):
-        check = CHECKS[seed % len(CHECKS)]
+def test_no_wrong_answer_passes_as_right(first, large):
+    checks, failures = LARGE_CHECKS if large else CHECKS, {}
+    for seed in range(first, first + (LARGE_BATCH if large else BATCH)):
+        check = checks[seed % len(checks)]
         try:
             with warnings.catch_warnings(action="ignore"):
-                check(Dice(seed))
+                check(Dice(seed, large))
         except (AssertionError, ValueError) as error:
             failures[seed] = f"{check.__name__}: {error}"[:300]
     assert not failures, "\n".join(f"seed {seed}, {why}" for seed, why in failures.items())
