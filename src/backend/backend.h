@@ -57,7 +57,8 @@ typedef struct {
     void (*scatter)(pc_backend *backend, const pc_stencil *stencil, const double *x,
                     double *padded);
     void (*renew)(pc_backend *backend, const pc_tiling *tiling, const pc_renewal *renewal);
-    /* Visits the tiles of one colour that are due, and wakes those around the restless ones. */
+    /* Visits the tiles of one colour that are due, and wakes those around the restless ones.
+     * A push visits them all, and leaves due those that were. */
     void (*descend)(pc_backend *backend, const pc_tiling *tiling, int colour);
 
     /* A device only: the processor reads the caller's matrix where it lies. */
@@ -89,7 +90,7 @@ bool pc_open_cuda(pc_backend *backend);
 bool pc_backend_open(pc_backend *backend, pauca_context *ctx, pauca_device device);
 void pc_backend_close(pc_backend *backend);
 bool pc_backend_ok(const pc_backend *backend);
-bool pc_has_fft(const pc_backend *backend);
+bool pc_has_fft(const pauca_context *ctx);
 
 /* A new array that is a copy of the host's `values`, or zeros if those are NULL. */
 void *pc_backend_array(pc_backend *backend, int64_t count, size_t size, const void *values);

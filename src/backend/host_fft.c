@@ -134,7 +134,7 @@ void pc_host_transform(pc_backend *backend, const pc_transform *transform)
                         3 * (double)(points * transform->count), 0, transform_task, &job);
 }
 
-bool pc_has_fft(const pc_backend *backend)
+bool pc_has_fft(const pauca_context *ctx)
 {
-    return HAS_FFTW || backend->is_device || backend->ctx->fft;
+    return HAS_FFTW || ctx->device != PAUCA_CPU || ctx->fft;
 }

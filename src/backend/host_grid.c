@@ -1,7 +1,7 @@
 /* Shares the work on a grid among the processor's threads. */
 #include "backend/host.h"
 
-enum { LINE = 1024, TASK_POINTS = 2048 };
+enum { TASK_POINTS = 2048 };
 
 /* Points of the grid in order, as runs that stay within a row. */
 static int64_t run_at(pc_extent shape, int64_t point, int64_t end)
@@ -180,8 +180,8 @@ void pc_host_descend(pc_backend *backend, const pc_tiling *tiling, int colour)
         for (int64_t y = 0; y < counts.along[1]; y++) {
             for (int64_t x = 0; x < counts.along[2]; x++) {
                 int64_t index = pc_coloured_tile(tiling, colour, z, y, x);
-                if (tiling->due[index]) {
-                    tiling->due[index] = 0;
+                if (tiling->due[index] || tiling->pushing) {
+                    tiling->due[index] &= tiling->pushing;
                     job.due[job.count++] = index;
                     entries += tiling->starts[index + 1] - tiling->starts[index];
                 }
@@ -190,7 +190,7 @@ void pc_host_descend(pc_backend *backend, const pc_tiling *tiling, int colour)
     }
     if (job.count == 0 ||
         !pc_parallel_for(backend->ctx, divide_up(job.count, tiles_per_task(job.count)),
-                         (double)entries * (20 + 0.2 * (double)pc_filter_step(&tiling->stencil)),
+                         (double)entries * pc_step_cost(&tiling->stencil),
                          (size_t)pc_volume(tiling->patch) * 2 * sizeof(double), descend_task, &job))
         return;
     for (int64_t k = 0; k < job.count; k++)

@@ -176,7 +176,7 @@ static __global__ void __launch_bounds__(WARP)
     int64_t index =
         pc_coloured_tile(&tiling, colour, row / (unsigned)counts.along[1],
                          row % (unsigned)counts.along[1], blockIdx.x % (unsigned)counts.along[2]);
-    if (!tiling.due[index])
+    if (!tiling.due[index] && !tiling.pushing)
         return;
     const int64_t *patch = tiling.patch.along;
     uint16_t *offsets = reinterpret_cast<uint16_t *>(room + 2 * pc_volume(tiling.patch));
@@ -188,7 +188,8 @@ static __global__ void __launch_bounds__(WARP)
     meet();
     bool restless = visit_tile(crew, &tiling, index, room);
     if (threadIdx.x == 0) {
-        tiling.due[index] = 0;
+        if (!tiling.pushing)
+            tiling.due[index] = 0;
         if (restless)
             pc_wake_around(&tiling, index);
     }

@@ -54,6 +54,9 @@ SHARED pc_extent pc_padded(const pc_stencil *stencil)
 
 enum { STENCIL_SLACK = 64 };
 
+/* The most points that the processor works on at once, and the most taps that it applies singly. */
+enum { LINE = 1024, MOST_TAPS = 300 };
+
 /* Where a point of `shape` lies in a larger array that has the same corner. */
 SHARED int64_t pc_offset_in(pc_extent larger, pc_extent shape, int64_t point)
 {

@@ -76,12 +76,46 @@ INLINE void stamp(team f, double a, const double *h, double *out)
     }
 }
 
+/* The same for a whole line of coefficients, with each sum formed in a register. */
+INLINE void stamp_all(team f, const double *x, int64_t length, const double *h, double *out)
+{
+    enum { SUMMED = 6, STRETCH = SUMMED * LANES };
+    double padded[LINE + 2 * MOST_TAPS + STRETCH];
+    int64_t reach = f.taps - 1;
+    memset(padded, 0, (size_t)reach * sizeof *x);
+    memcpy(padded + reach, x, (size_t)length * sizeof *x);
+    memset(padded + reach + length, 0, (size_t)(reach + STRETCH) * sizeof *x);
+    for (int64_t row = 0; row < f.planes * f.rows; row++, h += f.width) {
+        double *line = out + row / f.rows * f.plane_step + row % f.rows * f.row_step;
+        for (int64_t i = 0; i < length + reach; i += STRETCH) {
+            vec sums[SUMMED] = {{0}};
+            for (int64_t k = 0; k < f.taps; k++)
+                UNROLLED for (int64_t v = 0; v < SUMMED; v++) sums[v] +=
+                    h[k] * load(padded + reach + i - k + v * LANES);
+            UNROLLED for (int64_t v = 0; v < SUMMED; v++)
+            {
+                int64_t lanes = min_int(LANES, length + reach - i - v * LANES);
+                if (lanes > 0)
+                    store_part(line + i + v * LANES,
+                               load_part(line + i + v * LANES, lanes) + sums[v], lanes);
+            }
+        }
+    }
+}
+
 static void scatter_line(const pc_stencil *stencil, int64_t filter, const double *x, int64_t length,
                          double *out)
 {
     team f = footprint_on(stencil, pc_padded(stencil));
     const double *h = stencil->filters + filter * pc_filter_step(stencil);
-    for (int64_t i = 0; i < length; i += LANES) {
+    int64_t nonzeros = 0;
+    for (int64_t i = 0; i < length; i += LANES)
+        nonzeros += nonzero_lanes(load_part(x + i, min_int(LANES, length - i))) != 0;
+    if (2 * nonzeros * LANES > length + 6 * LANES && f.taps <= MOST_TAPS) {
+        stamp_all(f, x, length, h, out);
+        return;
+    }
+    for (int64_t i = 0; nonzeros > 0 && i < length; i += LANES) {
         unsigned live = nonzero_lanes(load_part(x + i, min_int(LANES, length - i)));
         for (; live; live &= live - 1)
             stamp(f, x[i + __builtin_ctz(live)], h, out + i + __builtin_ctz(live));
@@ -96,11 +130,13 @@ enum { TEAM_SIZE = 1 };
 #define meet() ((void)0)
 #define team_sum(value) (value)
 
+/* With k as the place in h's row, and `offset` that in the patch. */
 #define OVER_FOOTPRINT(f, h, offset)                                                               \
     for (int64_t plane = 0; plane < (f).planes; plane++)                                           \
-        for (int64_t row = 0; row < (f).rows; row++)                                               \
-            for (int64_t k = 0, (offset) = plane * (f).plane_step + row * (f).row_step;            \
-                 k < (f).width; k += LANES, (offset) += LANES, (h) += LANES)
+        for (int64_t row = 0; row < (f).rows; row++, (h) += (f).width)                             \
+    _Pragma("GCC unroll 4") for (int64_t k = 0,                                                    \
+                                 (offset) = plane * (f).plane_step + row * (f).row_step;           \
+                                 k < (f).taps; k += LANES, (offset) += LANES)
 
 INLINE void copy_run(team f, double *to, const double *from, int64_t length)
 {
@@ -113,43 +149,58 @@ INLINE void copy_run(team f, double *to, const double *from, int64_t length)
 
 INLINE double footprint_dot(team f, const double *h, const double *r)
 {
-    /* Two sums in turn halve the chain of dependent additions. */
-    vec sum = splat(0);
-    vec other = splat(0);
+    /* Each step waits for this one, so the sums take turns to shorten its chain of additions. */
+    vec first = splat(0);
+    vec second = splat(0);
+    vec third = splat(0);
+    vec fourth = splat(0);
     OVER_FOOTPRINT(f, h, i)
     {
-        vec next = other + load(h) * load(r + i);
-        other = sum;
-        sum = next;
+        vec next = first + load(h + k) * load(r + i);
+        first = second;
+        second = third;
+        third = fourth;
+        fourth = next;
     }
-    return sum_lanes(sum + other);
+    vec sum = (first + second) + (third + fourth);
+    double halves[2] = {sum[0], sum[1]};
+    UNROLLED for (int lane = 2; lane < LANES; lane++) halves[lane % 2] += sum[lane];
+    return halves[0] + halves[1];
 }
 
 INLINE double footprint_norm(team f, const double *h, const double *seen)
 {
     vec sum = splat(0);
     OVER_FOOTPRINT(f, h, i)
-    sum += load(h) * load(h) * load(seen + i);
+    sum += load(h + k) * load(h + k) * load(seen + i);
     return sum_lanes(sum);
 }
 
 INLINE void footprint_add(team f, double a, const double *h, const double *seen, double *r)
 {
     OVER_FOOTPRINT(f, h, i)
-    store(r + i, load(r + i) + a * (seen ? load(h) * load(seen + i) : load(h)));
+    store(r + i, load(r + i) + a * (seen ? load(h + k) * load(seen + i) : load(h + k)));
 }
 
 #include "kernel/tile_body.h"
+
+/* The same filter, as one plane whose rows are known to fit in `taps`. */
+INLINE team narrowed(team f, int64_t taps)
+{
+    return (team){1, f.rows, taps, round_up(taps, 8), 0, f.row_step};
+}
 
 static bool descend_tile(const pc_tiling *given, int64_t index, double *room)
 {
     const pc_tiling tiling = *given; /* which the stores cannot alias */
     team f = footprint_on(&tiling.stencil, tiling.patch);
-    /* The commonest filters get a loop without the planes, and with its width known. */
+    /* The commonest filters get loops of their own. */
     if (f.planes == 1 && f.width == 8)
-        return visit_tile((team){1, f.rows, f.taps, 8, 0, f.row_step}, &tiling, index, room);
+        return visit_tile(narrowed(f, 8), &tiling, index, room);
+    if (f.planes == 1 && f.taps <= 12 && LANES <= 4)
+        return visit_tile(narrowed(f, 12), &tiling, index, room);
     if (f.planes == 1 && f.width == 16)
-        return visit_tile((team){1, f.rows, f.taps, 16, 0, f.row_step}, &tiling, index, room);
+        return visit_tile(narrowed(f, 16), &tiling, index, room);
     return visit_tile(f, &tiling, index, room);
 }
 

@@ -13,12 +13,12 @@
 #include "kernel/tiling.h"
 
 /* Any value below 2 descends. */
-#define RELAXATION 1.4
+#define RELAXATION 1.3
 
 /* Most of the error soon lies in a few coefficients whose columns are nearly parallel. After a
  * pass over all, those with this share of the worst unrest get more passes of their own. */
 #define HOT_SHARE 0.3
-enum { HOT_PASSES = 6 };
+enum { HOT_PASSES = 4 };
 
 /* What the tile's coefficients touch: `reach` points from `corner`. */
 typedef struct {
@@ -104,12 +104,65 @@ INLINE double sweep_entries(team crew, const pc_tiling *tiling, pc_entry *entrie
             unrest = fabs(x - e.x) / step;
         }
         worst = unrest > worst ? unrest : worst;
-        e.x = x;
-        e.unrest = least == 0 ? unrest : e.unrest;
-        entries[k] = e;
+        entries[k].x = x;
+        entries[k].inverse = e.inverse;
+        entries[k].unrest = least == 0 ? unrest : e.unrest;
         meet();
     }
     return worst;
+}
+
+/* Returns whether they were restless. */
+INLINE bool descend_entries(team crew, const pc_tiling *tiling, pc_entry *entries, int64_t count,
+                            double *patch, const double *seen)
+{
+    double worst = 0;
+    for (int pass = 0; pass <= HOT_PASSES; pass++) {
+        double left = sweep_entries(crew, tiling, entries, count, HOT_SHARE * worst, patch, seen);
+        worst = pass == 0 ? left : worst;
+        if (left <= tiling->patience)
+            break;
+    }
+    return worst > tiling->patience;
+}
+
+/* Where a push takes an entry. It stops at zero. */
+INLINE double pushed(const pc_tiling *tiling, pc_entry e)
+{
+    double x = e.x + tiling->momentum * (e.x - e.before);
+    return x * e.x > 0 ? x : 0;
+}
+
+/* Whether a push would move a correlation by enough to matter. If not, the entries lose their
+ * momentum. */
+INLINE bool is_worth_pushing(team crew, const pc_tiling *tiling, pc_entry *entries, int64_t count)
+{
+    (void)crew;
+    for (int64_t k = 0; k < count; k++)
+        if (fabs(pushed(tiling, entries[k]) - entries[k].x) >
+            tiling->patience * fabs(entries[k].inverse))
+            return true;
+    meet();
+    for (int64_t k = member(crew); k < count; k += TEAM_SIZE)
+        entries[k].before = entries[k].x;
+    return false;
+}
+
+INLINE void push_entries(team crew, const pc_tiling *tiling, pc_entry *entries, int64_t count,
+                         double *patch, const double *seen)
+{
+    for (int64_t k = 0; k < count; k++) {
+        pc_entry e = entries[k];
+        double x = pushed(tiling, e);
+        if (x != e.x)
+            footprint_add(crew, e.x - x,
+                          tiling->stencil.filters + e.filter * pc_filter_step(&tiling->stencil),
+                          seen ? seen + e.at : NULL, patch + e.at);
+        meet();
+        entries[k].before = e.x;
+        entries[k].x = x;
+    }
+    meet();
 }
 
 /* `room` holds two patches, which are zero or finite. Returns whether the tile is still restless.
@@ -118,7 +171,7 @@ INLINE bool visit_tile(team crew, const pc_tiling *tiling, int64_t index, double
 {
     pc_entry *entries = tiling->entries + tiling->starts[index];
     int64_t count = tiling->starts[index + 1] - tiling->starts[index];
-    if (count == 0)
+    if (count == 0 || (tiling->pushing && !is_worth_pushing(crew, tiling, entries, count)))
         return false;
     window w = window_of(tiling, index);
     double *seen = NULL;
@@ -129,16 +182,19 @@ INLINE bool visit_tile(team crew, const pc_tiling *tiling, int64_t index, double
                    seen);
     }
     meet();
-    double worst = sweep_entries(crew, tiling, entries, count, 0, room, seen);
-    double left = worst;
-    for (int pass = 0; pass < HOT_PASSES && left > tiling->patience; pass++)
-        left = sweep_entries(crew, tiling, entries, count, HOT_SHARE * worst, room, seen);
+    bool restless = true;
+    if (tiling->pushing)
+        push_entries(crew, tiling, entries, count, room, seen);
+    else if (seen) /* the plain case gets a loop of its own */
+        restless = descend_entries(crew, tiling, entries, count, room, seen);
+    else
+        restless = descend_entries(crew, tiling, entries, count, room, NULL);
     move_patch(crew, tiling, &w, RETURN, tiling->residual, room);
     double size = 0;
     for (int64_t k = member(crew); k < count; k += TEAM_SIZE)
         size += fabs(entries[k].x);
     tiling->sizes[index] = team_sum(size);
-    return worst > tiling->patience;
+    return restless;
 }
 
 #endif

@@ -12,6 +12,7 @@ typedef struct {
     int32_t filter;
     int32_t at;     /* its point, as an offset in the patch */
     double x;       /* the coefficient */
+    double before;  /* its value just before the last push */
     double inverse; /* of its column's squared norm; below 0 until that is known */
     double unrest;  /* how far from optimal its correlation last was */
 } pc_entry;
@@ -25,7 +26,9 @@ typedef struct {
     const double *inverses; /* of the filters' squared norms */
     bool positive;
     double penalty,
-        patience; /* a tile rests when no correlation is further than this from optimal */
+        patience;    /* a tile rests when no correlation is further than this from optimal */
+    bool pushing;    /* a visit extrapolates, in place of descending */
+    double momentum; /* the share of the move since the last push that a push repeats */
 
     double *residual;
     int64_t *starts; /* of each tile's entries */
@@ -33,6 +36,12 @@ typedef struct {
     uint8_t *due;  /* by tile */
     double *sizes; /* by tile: the l1 norm of its coefficients */
 } pc_tiling;
+
+/* Of one entry's turn in a pass. */
+SHARED double pc_step_cost(const pc_stencil *stencil)
+{
+    return 20 + 0.3 * (double)pc_volume(stencil->taps);
+}
 
 typedef struct {
     pc_extent place, corner, shape;
@@ -112,6 +121,21 @@ typedef struct {
     pc_entry *entries;
 } pc_renewal;
 
+/* Shifts of a smooth filter are nearly parallel, so a slope of its pull would bring in a crowd of
+ * columns that the one at the top will satisfy. */
+SHARED bool pc_is_overshadowed(const pc_tiling *tiling, const pc_renewal *renewal, int64_t point)
+{
+    int64_t points = pc_volume(tiling->stencil.shape);
+    bool overshadowed = false;
+    for (int64_t axis = AXES - 1, step = 1; step < points;
+         step *= tiling->stencil.shape.along[axis--])
+        for (int64_t near = point - step; near <= point + step; near += 2 * step)
+            overshadowed |= near >= 0 && near < points &&
+                            renewal->filter[near] == renewal->filter[point] &&
+                            renewal->strength[near] > renewal->strength[point];
+    return overshadowed;
+}
+
 SHARED void pc_renew_tile(const pc_tiling *tiling, const pc_renewal *renewal, int64_t index)
 {
     pc_tile tile = pc_tile_at(tiling, index);
@@ -123,8 +147,9 @@ SHARED void pc_renew_tile(const pc_tiling *tiling, const pc_renewal *renewal, in
         int32_t at = (int32_t)pc_offset_in(tiling->patch, tile.shape, first);
         int64_t point = pc_tile_point(tiling, &tile, at);
         for (int64_t x = 0; x < tile.shape.along[2]; x++, at++, point++) {
-            pc_entry wanted = {(int32_t)renewal->filter[point], at, 0, -1, 0};
-            bool missing = renewal->strength[point] > renewal->least;
+            pc_entry wanted = {(int32_t)renewal->filter[point], at, 0, 0, -1, 0};
+            bool missing = renewal->strength[point] > renewal->least &&
+                           !pc_is_overshadowed(tiling, renewal, point);
             for (; old < end && old->at == at; old++) {
                 if (old->x == 0)
                     continue;

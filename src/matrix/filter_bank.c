@@ -9,7 +9,7 @@ static const double TAP_COST = 0.02;
 
 bool pc_has_small_filters(const pc_convolution *A)
 {
-    return TAP_COST * (double)pc_volume(A->stencil.taps) <= FFT_COST;
+    return pc_volume(A->stencil.taps) <= MOST_TAPS;
 }
 
 double pc_convolution_cost(const pc_convolution *A)
@@ -154,8 +154,7 @@ void pc_bank_strongest(pc_bank *bank, const double *y, bool positive, double *st
         correlate_by_fft(bank, y, job);
 }
 
-/* The least length from n on whose only factors are 2, 3 and 5, which every FFT is quick at. */
-static int64_t smooth_length(int64_t n)
+int64_t pc_smooth_length(int64_t n)
 {
     int64_t best = INT64_MAX;
     for (int64_t fives = 1; fives < 5 * n; fives *= 5) {
@@ -175,7 +174,7 @@ static bool prepare_spectra(pc_bank *bank)
     const pc_stencil *s = &bank->stencil;
     for (int axis = 0; axis < AXES; axis++)
         bank->frame.along[axis] =
-            s->wraps ? s->shape.along[axis] : smooth_length(bank->frame.along[axis]);
+            s->wraps ? s->shape.along[axis] : pc_smooth_length(bank->frame.along[axis]);
     int64_t points = pc_volume(bank->frame);
     int64_t size = 2 * pc_frequencies(bank->frame);
     /* Enough at a time to fill a device, or else to fill the threads but not the cache. */

@@ -18,6 +18,9 @@ bool pc_has_small_filters(const pc_convolution *A);
 /* Of one product. */
 double pc_convolution_cost(const pc_convolution *A);
 
+/* The least length from n on whose only factors are 2, 3 and 5, which every FFT is quick at. */
+int64_t pc_smooth_length(int64_t n);
+
 /* Its arrays belong to the back end, and it serves one product at a time. */
 typedef struct {
     pc_linear linear;

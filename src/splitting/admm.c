@@ -6,10 +6,15 @@
  *
  * DL-ADMM takes M = AA'. Scaled FFTLasso takes kappa times the nearest circulant, and raises kappa
  * whenever a step shows it to be too small. FFTLasso as published is DL-ADMM on a lifted A. PL-ADMM
- * reaches the same A'y through the factor of I + rho A'A. */
+ * reaches the same A'y through the factor of I + rho A'A.
+ *
+ * An unseen row is fitted by an unknown of its own, with no penalty (Wohlberg, 2016). That adds a
+ * multiple of I to AA' at most, so a circulant still serves. */
 #include "splitting/split.h"
 
 static const double RELAXATION = 1.7;
+/* Of the unseen rows' unknowns. From 3 to 30 were about as quick. */
+static const double FILLER_STEP = 8;
 enum { MOST_FACTOR = 20000 };
 
 static bool choose_metric(const pc_split *s, pc_metric_kind *kind)
@@ -56,7 +61,10 @@ bool pc_admm_init(pc_split *s, int64_t capacity)
         s->dy = pc_vector(s->backend, capacity * s->rows, NULL);
         s->lag = pc_vector(s->backend, capacity * s->rows, NULL);
     }
-    return pc_backend_ok(s->backend) && pc_metric_init(&s->metric, s->problem.A, kind, capacity);
+    s->filler = s->problem.seen ? pc_vector(s->backend, s->rows, NULL) : NULL;
+    bool ok = pc_backend_ok(s->backend) && pc_metric_init(&s->metric, s->problem.A, kind, capacity);
+    s->metric.shift = s->filler ? FILLER_STEP : 0;
+    return ok;
 }
 
 /* It grows as the root of how far the penalty is below the one that would keep x where it is. */
@@ -127,6 +135,18 @@ static bool tests_metric(const pc_split *s)
            (since_check > 0 || s->iteration == 1);
 }
 
+/* It overwrites q. */
+static void fill_unseen_rows(pc_split *s)
+{
+    double step = s->relaxation * FILLER_STEP;
+    pc_split_map(s, s->rows, (pc_map){MAP_MULTIPLY, .out = s->q, .in = {s->y, s->problem.seen}});
+    pc_split_map(s, s->rows,
+                 (pc_map){MAP_COMBINE, .out = s->filler, .in = {s->y, s->q, s->filler},
+                          .s = {step, -step, 1}});
+    pc_split_map(s, s->rows,
+                 (pc_map){MAP_COMBINE, .out = s->u, .in = {s->u, s->filler}, .s = {1, 1}});
+}
+
 static void dual_step(pc_split *s)
 {
     pc_linear *A = s->problem.A;
@@ -154,6 +174,8 @@ static void dual_step(pc_split *s)
     pc_split_map(s, s->rows,
                  (pc_map){MAP_COMBINE, .out = s->lag, .in = {s->q, s->dy, s->lag},
                           .s = {over, -over, -over * theta}});
+    if (s->filler)
+        fill_unseen_rows(s);
     pc_split_map(
         s, s->rows,
         (pc_map){MAP_COMBINE, .out = s->lag, .in = {s->lag, s->u_before, s->u}, .s = {1, 1, -1}});
@@ -191,7 +213,8 @@ static void balance(pc_split *s)
     if (span < max_int(s->metric.iterations_per_change, s->iteration / 5))
         return;
     double octaves = s->imbalance / (double)divide_up(span, CHECK_EVERY);
-    s->rho *= octaves > 1.5 && s->rho < 1e9 ? 2 : (octaves < -1 ? 0.5 : 1);
+    double rise = octaves > 2.5 ? 4 : 2;
+    s->rho *= octaves > 1.5 && s->rho < 1e9 ? rise : (octaves < -1 ? 0.5 : 1);
     s->imbalance = 0;
     s->balanced_at = s->iteration;
 }

@@ -1,17 +1,16 @@
 /* Convolutional coding: the public functions, and the choice of a solver. */
 #include <inttypes.h>
-#include <stdio.h>
 
 #include "core/threads.h"
-#include "matrix/convolution.h"
-#include "splitting/split.h"
-#include "splitting/tiles.h"
+#include "splitting/coding.h"
 
 typedef struct {
     pauca_context *ctx;
     pc_convolution A;
     pauca_convolutional_options options;
-    pc_solver solver;
+    bool descends;    /* at first */
+    bool splits;      /* at once, or else if descent gives way */
+    pc_solver solver; /* for that */
     int64_t points, cols, count;
     double alpha;
     const double *signals;
@@ -78,132 +77,75 @@ static bool check_signals(const encode_call *call)
     return pc_alive(call->ctx);
 }
 
-/* The work on one signal. */
-typedef struct {
-    const encode_call *call;
-    pc_convolution A;
-    double *b;         /* on the host */
-    double norm, unit; /* of the signal; of x */
-    double *x;
-    pc_backend backend;
-    pc_bank bank;
-    pc_coding coding;
-    pc_watch watch;
-} encoding;
-
-static void take_answer(void *arg, const pc_signal *signal, double *x)
+/* Fills in all but the back end. `b` has room for the signal. */
+static bool pose(const encode_call *call, int64_t index, double *b, pc_coding *coding)
 {
-    encoding *e = arg;
-    e->watch = signal->watch;
-    PC_RUN(&e->backend, map,
-           &(pc_map){MAP_COMBINE, e->call->cols, 1, x, .in = {x}, .s = {e->unit}});
-    pc_copy(&e->backend, e->x, x, e->call->cols);
-}
-
-static bool code_by_splitting(encoding *e, pc_stopping rule)
-{
-    const encode_call *call = e->call;
-    pc_split_problem problem = {&e->bank.linear,
-                                call->solver == SOLVER_AUTO ? SOLVER_DL_ADMM : call->solver,
-                                call->typical,
-                                (double)pc_volume(e->A.stencil.taps) / (double)call->points,
-                                .positive = call->options.positive,
-                                .stopping = rule};
-    pc_split split = {0};
-    bool ok = pc_split_init(&split, problem, 1, e->backend.is_device ? NULL : e->x);
-    if (ok)
-        pc_split_add(&split, (pc_signal){.level = e->coding.level, .watch = e->watch}, e->b, NULL);
-    ok = ok && pc_split_run(&split, false, take_answer, e);
-    pc_split_free(&split);
-    return ok;
-}
-
-/* Starts afresh from the x that the caller will get, so that a faulty device cannot go unseen. */
-static bool certify_on_processor(encoding *e)
-{
-    const encode_call *call = e->call;
-    double since = pc_now();
-    pc_backend host;
-    pc_bank bank;
-    double *r = NULL;
-    if (pc_backend_open(&host, call->ctx, PAUCA_CPU) &&
-        pc_bank_init(&bank, &host, &e->A, 1 / e->norm, pc_has_small_filters(&e->A)) &&
-        (r = pc_vector(&host, 3 * call->points + 2 * SUMS, NULL))) {
-        double sums[SUMS] = {0};
-        double pull = 0;
-        bank.linear.forward(&bank.linear, 1, e->x, r);
-        PC_RUN(&host, map,
-               &(pc_map){MAP_COMBINE, call->points, 1, r, .in = {e->b, r}, .s = {1, -1}});
-        PC_RUN(&host, map, &(pc_map){MAP_SUMMARISE, call->cols, 1, .in = {e->x}, .sums = sums});
-        pc_coding coding = {&bank, e->b, e->coding.level, e->coding.positive};
-        e->watch.certificate =
-            pc_certify_coding(&coding, r, sums[SUM_SIZE], e->unit, r + call->points, &pull);
-        e->watch.converged = pc_meets(e->watch.certificate, max_real(call->options.tol, 1e-15));
-    }
-    pc_backend_close(&host);
-    pc_charge(call->ctx, PHASE_CERTIFY, since);
-    return pc_backend_ok(&host);
-}
-
-static bool read_signal(encoding *e, int64_t index)
-{
-    const encode_call *call = e->call;
     const double *signal = call->signals + index * call->points;
-    if (!NEW(call->ctx, e->b, call->points))
-        return false;
+    const uint8_t *mask = mask_of(call, index);
     for (int64_t i = 0; i < call->points; i++)
-        e->b[i] = !e->A.mask || e->A.mask[i] ? signal[i] : 0;
-    e->norm = norm_of(call->points, e->b);
-    e->norm = e->norm > 1e-290 ? e->norm : call->longest;
-    pc_kernel()->scale(call->points, 1 / e->norm, &(pc_column){PAUCA_FLOAT64, e->b, 0, NULL}, e->b);
-    e->watch.unit = e->norm;
-    e->unit = e->norm / call->longest;
-    return (e->unit > 1e-290 && e->unit < 1e290) ||
+        b[i] = !mask || mask[i] ? signal[i] : 0;
+    double norm = norm_of(call->points, b);
+    norm = norm > 1e-290 ? norm : call->longest;
+    pc_kernel()->scale(call->points, 1 / norm, &(pc_column){PAUCA_FLOAT64, b, 0, NULL}, b);
+    /* A device aims past tol, so that the processor's rounding cannot undo its verdict. */
+    double tol = (call->ctx->device == PAUCA_CPU ? 1 : 0.99) * call->options.tol;
+    *coding =
+        (pc_coding){.backend = coding->backend,
+                    .A = {call->A.stencil, mask},
+                    .scale = 1 / call->longest,
+                    .inverses = call->inverses,
+                    .typical = call->typical,
+                    .b = b,
+                    .level = min_real(max_real(call->alpha / norm / call->longest, 1e-200), 2),
+                    .positive = call->options.positive,
+                    .stopping = {tol, call->options.max_iter},
+                    .x = call->x + index * call->cols,
+                    .unit = norm / call->longest,
+                    .watch = {.unit = norm}};
+    return (coding->unit > 1e-290 && coding->unit < 1e290) ||
            pc_fail(call->ctx, PAUCA_INVALID_DATA,
                    "the code of signal %" PRId64 " is beyond the range of a double: rescale the "
                    "signal or the filters",
                    index);
 }
 
-static bool code(encoding *e)
+/* Each method has a back end of its own, so that its arrays are gone before the next begins. */
+static bool code(const encode_call *call, pc_coding *coding)
 {
-    const encode_call *call = e->call;
-    if (!pc_backend_open(&e->backend, call->ctx, call->ctx->device) ||
-        !pc_bank_init(&e->bank, &e->backend, &e->A, 1 / call->longest, pc_has_small_filters(&e->A)))
-        return false;
-    bool is_device = e->backend.is_device;
-    double level = min_real(max_real(call->alpha / e->norm / call->longest, 1e-200), 2);
-    e->coding = (pc_coding){&e->bank, is_device ? pc_vector(&e->backend, call->points, e->b) : e->b,
-                            level, call->options.positive};
-    /* A device aims past tol, so that the processor's rounding cannot undo its verdict. */
-    pc_stopping rule = {(is_device ? 0.99 : 1) * call->options.tol, call->options.max_iter};
-    bool splits = call->solver != SOLVER_CD && call->solver != SOLVER_AUTO;
-    bool may_give_way =
-        call->solver == SOLVER_AUTO && e->bank.linear.circulant && pc_has_fft(&e->backend);
-    bool ok = splits || pc_descend_tiles(&e->coding, call->inverses, rule, e->unit, e->x, &e->watch,
-                                         may_give_way ? &splits : NULL);
-    e->watch.earlier = e->watch.iterations;
-    rule.max_iter = pc_iteration_limit(rule) - e->watch.earlier;
-    ok = ok && (!splits || code_by_splitting(e, rule));
-    return ok && (!is_device || certify_on_processor(e));
+    pauca_context *ctx = call->ctx;
+    pc_descent_outcome outcome = DESCENT_GAVE_WAY;
+    if (call->descends) {
+        double rival_cost = call->splits ? pc_admm_iteration_cost(&call->A) : INFINITY;
+        bool open = pc_backend_open(coding->backend, ctx, ctx->device);
+        outcome = open ? pc_code_by_descent(coding, rival_cost) : DESCENT_FAILED;
+        pc_backend_close(coding->backend);
+    }
+    if (outcome == DESCENT_GAVE_WAY) {
+        if (pc_backend_open(coding->backend, ctx, ctx->device))
+            pc_code_by_splitting(coding, call->solver);
+        pc_backend_close(coding->backend);
+    }
+    return ctx->status == PAUCA_OK &&
+           (ctx->device == PAUCA_CPU || pc_certify_code(coding, call->options.tol));
 }
 
 static void code_signal(void *arg, int64_t index, void *scratch)
 {
     (void)scratch;
     const encode_call *call = arg;
-    encoding e = {call, {call->A.stencil, mask_of(call, index)}, .x = call->x + index * call->cols};
-    if (read_signal(&e, index) && code(&e)) {
-        pc_certificate c = e.watch.certificate;
+    pc_backend backend;
+    pc_coding coding = {.backend = &backend};
+    double *b = NULL;
+    if (NEW(call->ctx, b, call->points) && pose(call, index, b, &coding) && code(call, &coding)) {
+        pc_watch w = coding.watch;
         pc_write_report(call->reports, index,
-                        (pauca_report){.objective = c.objective * e.norm * e.norm,
-                                       .gap = c.gap * e.norm * e.norm,
-                                       .iterations = max_int(e.watch.iterations, 1),
-                                       .converged = e.watch.converged});
+                        (pauca_report){.objective = w.certificate.objective * w.unit * w.unit,
+                                       .gap = w.certificate.gap * w.unit * w.unit,
+                                       .iterations = max_int(w.iterations, 1),
+                                       .converged = w.converged});
         call->ctx->done++;
     }
-    pc_backend_close(&e.backend);
-    free(e.b);
+    free(b);
 }
 
 static bool code_signals(void *arg)
@@ -220,25 +162,31 @@ static bool code_signals(void *arg)
 
 static bool choose_solver(encode_call *call)
 {
-    if (!pc_read_solver(call->ctx, call->options.solver, &call->solver))
+    pauca_context *ctx = call->ctx;
+    pc_solver asked = SOLVER_AUTO;
+    if (!pc_read_solver(ctx, call->options.solver, &asked))
         return false;
-    const char *obstacle = pc_tiles_obstacle(&call->A);
-    if (call->solver == SOLVER_LARS || call->solver == SOLVER_IRLS ||
-        call->solver == SOLVER_FFT_LIFTED)
+    if (asked == SOLVER_LARS || asked == SOLVER_IRLS || asked == SOLVER_FFT_LIFTED)
         return pc_fail(
-            call->ctx, PAUCA_INVALID_OPTION,
+            ctx, PAUCA_INVALID_OPTION,
             "solver '%s' does not support convolutional coding: use 'auto', 'cd', 'ista', "
             "'fista', 'pl-admm', 'dl-admm' or 'fft'",
-            pc_solver_name(call->solver));
-    if (call->solver == SOLVER_CD && obstacle)
-        return pc_fail(call->ctx, PAUCA_INVALID_OPTION, "solver 'cd' does not support %s",
-                       obstacle);
-    if (call->solver == SOLVER_AUTO && obstacle)
-        call->solver = SOLVER_FFT;
-    bool by_tiles = call->solver == SOLVER_CD || call->solver == SOLVER_AUTO;
-    double arrays = (double)call->count + (call->ctx->device != PAUCA_CPU || by_tiles ? 0 : 2) +
-                    !pc_has_small_filters(&call->A);
-    return pc_check_memory(call->ctx, arrays * (double)call->cols * sizeof(double),
+            pc_solver_name(asked));
+    bool on_device = ctx->device != PAUCA_CPU;
+    const char *obstacle = pc_descent_obstacle(&call->A, on_device);
+    if (asked == SOLVER_CD && obstacle)
+        return pc_fail(ctx, PAUCA_INVALID_OPTION, "solver 'cd' does not support %s", obstacle);
+    call->descends = asked == SOLVER_CD || (asked == SOLVER_AUTO && !obstacle);
+    call->solver = asked == SOLVER_AUTO ? SOLVER_DL_ADMM : asked;
+
+    double array = (double)call->cols * sizeof(double);
+    double codes = (double)call->count * array;
+    double splitting = on_device ? 0 : pc_splitting_bytes(&call->A, call->solver);
+    /* Descent can finish alone, so it does where ADMM could not run. */
+    call->splits = !call->descends || (asked == SOLVER_AUTO && pc_has_fft(ctx) &&
+                                       pc_spare_memory(codes + splitting) >= codes + splitting);
+    double spectra = pc_has_small_filters(&call->A) ? 0 : array;
+    return pc_check_memory(ctx, codes + (call->descends ? spectra : splitting),
                            "convolutional coding", "code fewer or smaller signals at a time");
 }
 

@@ -3,9 +3,6 @@
 #include "lasso/solvers.h"
 #include "splitting/split.h"
 
-/* Keeps a column out, and can still be multiplied by a level and a step. */
-static const double BARRING = 1e100;
-
 typedef struct {
     const pc_job *jobs;
     pc_solution *solutions;
@@ -147,8 +144,8 @@ static bool solve_all(splitting *s, pc_solver solver, int64_t count)
                               1,
                               s->weights,
                               s->ridges,
-                              options->positive,
-                              {0.95 * options->tol, options->max_iter}};
+                              .positive = options->positive,
+                              .stopping = {0.95 * options->tol, options->max_iter}};
     int64_t room = (A->backend->is_device ? 1 << 26 : 1 << 18) / (A->rows + A->cols);
     int64_t batch = min_int(count, s->stride > 1 ? 1 : max_int(room, A->stored ? MOST_PROBES : 1));
     bool ok = pc_split_init(&s->split, split, batch, NULL);

@@ -94,7 +94,8 @@ static void prepare_multipliers(pc_metric *m)
     int64_t size = 2 * pc_frequencies(m->A->grid);
     double *multipliers = m->eigenvalues + size;
     for (int64_t f = 0; f < size; f += 2) {
-        multipliers[f] = 1 / ((double)m->size * (1 + m->prepared * max_real(m->eigenvalues[f], 0)));
+        multipliers[f] =
+            1 / ((double)m->size * (1 + m->shift + m->prepared * max_real(m->eigenvalues[f], 0)));
         multipliers[f + 1] = 0;
     }
     pc_copy(m->A->backend, m->multipliers, multipliers, size);

@@ -19,6 +19,7 @@ typedef struct {
     pc_linear *A;
     int64_t size;
     double kappa;
+    double shift;                  /* a circulant metric adds this to rho M */
     bool trusted;                  /* kappa is known to be large enough */
     int64_t iterations_per_change; /* that cost about as much as a new rho does */
     double prepared;               /* the rho kappa that solves are ready for */

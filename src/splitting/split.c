@@ -1,10 +1,5 @@
 #include "splitting/split.h"
 
-static bool is_admm(const pc_split *s)
-{
-    return s->problem.solver != SOLVER_ISTA && s->problem.solver != SOLVER_FISTA;
-}
-
 bool pc_split_init(pc_split *s, pc_split_problem problem, int64_t capacity, double *x)
 {
     pc_backend *backend = problem.A->backend;
@@ -19,7 +14,8 @@ bool pc_split_init(pc_split *s, pc_split_problem problem, int64_t capacity, doub
     s->g = pc_vector(backend, capacity * s->cols, NULL);
     s->level = pc_vector(backend, capacity, NULL);
     s->sums = pc_vector(backend, SUM_SLOTS * SUMS * capacity, NULL);
-    return pc_backend_ok(backend) && (is_admm(s) ? pc_admm_init : pc_fista_init)(s, capacity);
+    return pc_backend_ok(backend) &&
+           (pc_is_admm(problem.solver) ? pc_admm_init : pc_fista_init)(s, capacity);
 }
 
 void pc_split_free(pc_split *s)
@@ -109,6 +105,10 @@ static void check(pc_split *s, pc_finish_fn finish, void *arg)
     pc_split_map(s, s->rows,
                  (pc_map){MAP_COMBINE, .out = s->q, .in = {s->b, s->u}, .s = {1, -1},
                           .sums = pc_sum_slot(s, 1)});
+    if (problem->seen) {
+        pc_split_map(s, s->rows, (pc_map){MAP_MULTIPLY, .out = s->q, .in = {s->q, problem->seen}});
+        pc_split_map(s, s->rows, (pc_map){MAP_SUMMARISE, .in = {s->q}, .sums = pc_sum_slot(s, 1)});
+    }
     problem->A->adjoint(problem->A, count, s->q, s->g);
     pc_split_map(s, s->cols,
                  with_penalty(s, (pc_map){MAP_CERTIFY, .in = {s->g, [3] = s->x}, .s = {floor}}));
@@ -137,17 +137,18 @@ bool pc_split_run(pc_split *s, bool warm, pc_finish_fn finish, void *arg)
 {
     pauca_context *ctx = s->backend->ctx;
     double since = pc_now();
+    bool is_admm = pc_is_admm(s->problem.solver);
     s->iteration = 0;
     pc_update_fit(s);
     check(s, finish, arg);
     if (s->count > 0) {
         pc_copy(s->backend, s->u_before, s->u, s->count * s->rows);
-        is_admm(s) ? pc_admm_start(s, warm) : pc_fista_start(s);
+        is_admm ? pc_admm_start(s, warm) : pc_fista_start(s);
     }
     while (s->count > 0 && pc_alive(ctx)) {
         bool last = ++s->iteration >= pc_iteration_limit(s->problem.stopping);
         s->checking = last || s->iteration % CHECK_EVERY == 0;
-        (is_admm(s) ? pc_admm_step : pc_fista_step)(s);
+        (is_admm ? pc_admm_step : pc_fista_step)(s);
         if (s->checking)
             check(s, finish, arg);
     }

@@ -10,6 +10,14 @@
 #include "splitting/metric.h"
 #include "splitting/stopping.h"
 
+/* A weight that keeps a column out, and can still be multiplied by a level and a step. */
+#define BARRING 1e100
+
+static inline bool pc_is_admm(pc_solver solver)
+{
+    return solver != SOLVER_ISTA && solver != SOLVER_FISTA;
+}
+
 typedef struct {
     pc_linear *A;
     pc_solver solver;
@@ -17,6 +25,9 @@ typedef struct {
     double share;        /* of the rows that a column touches */
     /* In the back end. NULL stands for weights of 1 and ridges of 0. */
     const double *weights, *ridges;
+    /* NULL; or for ADMM on a circulant AA' and one signal, 0 in the rows to leave out, and else 1.
+     */
+    const double *seen;
     bool positive;
     pc_stopping stopping;
 } pc_split_problem;
@@ -60,6 +71,7 @@ typedef struct {
     double *dy, *dg;
     double *z;            /* the subgradient that A'y tends to; NULL where nothing needs it */
     double *lag;          /* rho (A z - M y) */
+    double *filler;       /* free unknowns that cancel the fit in the unseen rows, and count in u */
     double *correlations; /* A'b, for the primal form */
 } pc_split;
 

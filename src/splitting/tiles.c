@@ -1,9 +1,12 @@
-#include "splitting/tiles.h"
-
+/* Convolutional coding by coordinate descent on a working set, tile by tile.
+ *
+ * A step costs what its filter's taps do, however large the grid is. Regions that have converged
+ * are left alone, and nothing of the size of x is ever stored. */
 #include "core/threads.h"
+#include "splitting/coding.h"
 
-/* Two patches fit in a processor's second cache, and in the shared memory of any CUDA device. */
-enum { MOST_PATCH = 3600, MOST_PASSES = 1000 };
+/* Two patches must fit in the shared memory of any CUDA device. */
+enum { MOST_DEVICE_PATCH = 3600, MOST_PATCH = 1 << 24, MOST_PASSES = 1000 };
 
 enum { TILE_POINTS = 64 };
 
@@ -13,16 +16,18 @@ static const double NEARLY = 0.99;
 /* The share of its error that a round leaves. */
 static const double ROUND_GAIN = 0.12;
 
-pc_certificate pc_certify_coding(const pc_coding *coding, const double *r, double size, double unit,
-                                 double *strongest, double *pull)
+/* The gap where the residual is r and |x|_1 is `size`. It leaves in `strongest` the pull at each
+ * point and then its filter, and returns the largest pull in *pull. */
+static pc_certificate certify(const pc_coding *coding, pc_bank *bank, const double *b,
+                              const double *r, double size, double unit, double *strongest,
+                              double *pull)
 {
-    pc_bank *bank = coding->bank;
     pc_backend *backend = bank->linear.backend;
     int64_t points = bank->linear.rows;
     double *sums = strongest + 2 * points;
     double fetched[2][SUMS] = {{0}};
     pc_bank_strongest(bank, r, coding->positive, strongest, strongest + points);
-    PC_RUN(backend, map, &(pc_map){MAP_SUMMARISE, points, 1, .in = {r, coding->b}, .sums = sums});
+    PC_RUN(backend, map, &(pc_map){MAP_SUMMARISE, points, 1, .in = {r, b}, .sums = sums});
     PC_RUN(backend, map,
            &(pc_map){MAP_SUMMARISE, points, 1, .in = {strongest}, .sums = sums + SUMS});
     pc_copy(backend, fetched[0], sums, 2 * SUMS);
@@ -55,32 +60,39 @@ static void lay_tiles(pc_tiling *t)
     }
 }
 
-const char *pc_tiles_obstacle(const pc_convolution *A)
+const char *pc_descent_obstacle(const pc_convolution *A, bool on_device)
 {
     pc_tiling t = {.stencil = A->stencil};
     for (int axis = 0; axis < AXES; axis++)
         if (t.stencil.wraps && 2 * (t.stencil.taps.along[axis] - 1) > t.stencil.shape.along[axis])
             return "circular filters that span more than half the signal";
     lay_tiles(&t);
-    return pc_volume(t.patch) > MOST_PATCH ? "filters this large" : NULL;
+    return pc_volume(t.patch) > (on_device ? MOST_DEVICE_PATCH : MOST_PATCH) ? "filters this large"
+                                                                             : NULL;
 }
 
 typedef struct {
     pc_backend *backend;
+    pc_bank bank;
+    const double *b;
     pc_tiling tiling;
     int64_t count;        /* of tiles */
     int64_t *starts;      /* on the host */
     int64_t *next_starts; /* in the back end */
     pc_entry *next_entries;
     int64_t room, next_room;
-    uint8_t *due;      /* on the host */
-    double *strongest; /* as pc_certify_coding leaves it */
+    uint8_t *due;               /* on the host */
+    double *strongest;          /* as certify leaves it */
+    double pushes, pushed_from; /* since the last restart; the objective before the last */
 } descent;
 
-static bool descent_init(descent *d, const pc_coding *coding, const double *inverses)
+static bool descent_init(descent *d, const pc_coding *coding)
 {
-    const pc_bank *bank = coding->bank;
-    pc_backend *backend = d->backend = bank->linear.backend;
+    pc_bank *bank = &d->bank;
+    pc_backend *backend = d->backend = coding->backend;
+    if (!pc_bank_init(bank, backend, &coding->A, coding->scale, pc_has_small_filters(&coding->A)))
+        return false;
+    d->b = backend->is_device ? pc_vector(backend, bank->linear.rows, coding->b) : coding->b;
     pc_tiling *t = &d->tiling;
     *t = (pc_tiling){.stencil = bank->stencil,
                      .mask = bank->mask,
@@ -88,7 +100,7 @@ static bool descent_init(descent *d, const pc_coding *coding, const double *inve
                      .penalty = coding->level};
     lay_tiles(t);
     d->count = pc_volume(t->tiles);
-    t->inverses = pc_vector(backend, t->stencil.filter_count, inverses);
+    t->inverses = pc_vector(backend, t->stencil.filter_count, coding->inverses);
     t->residual = pc_vector(backend, bank->linear.rows, coding->b);
     t->starts = pc_backend_array(backend, d->count + 1, sizeof *t->starts, NULL);
     t->entries = pc_backend_array(backend, 1, sizeof *t->entries, NULL);
@@ -145,15 +157,48 @@ static void renew(descent *d)
     d->next_room = old.room;
 }
 
+static double objective_of(const descent *d)
+{
+    double sums[SUMS] = {0};
+    PC_RUN(d->backend, map,
+           &(pc_map){MAP_SUMMARISE, pc_volume(d->tiling.stencil.shape), 1,
+                     .in = {d->tiling.residual}, .sums = d->strongest});
+    pc_copy(d->backend, sums, d->strongest, SUMS);
+    return 0.5 * sums[SUM_SQUARES] + d->tiling.penalty * size_of_x(d);
+}
+
+static void visit_tiles(descent *d)
+{
+    for (int colour = 0; colour < COLOURS; colour++)
+        if (pc_volume(pc_tiles_of_colour(&d->tiling, colour)) > 0)
+            PC_RUN(d->backend, descend, &d->tiling, colour);
+}
+
+/* A few passes remove all but the slow errors, which lie along nearly dependent columns. Nesterov's
+ * momentum, restarted where the objective rises, takes the root of the passes that those need. */
+static void push(descent *d)
+{
+    double objective = objective_of(d);
+    d->pushes = objective > d->pushed_from ? 0 : d->pushes;
+    d->pushed_from = objective;
+    d->tiling.momentum = min_real(d->pushes / (d->pushes + 2), 0.98);
+    d->pushes++;
+    d->tiling.pushing = true;
+    visit_tiles(d);
+    d->tiling.pushing = false;
+}
+
 /* Until every tile rests. Returns the number of passes. */
 static int64_t settle(descent *d, int64_t most)
 {
     int64_t between_looks = d->backend->is_device ? 8 : 1;
+    int64_t between_pushes = d->backend->is_device ? 8 : 3; /* a push waits for the device too */
     int64_t passes = 0;
+    d->pushes = 0;
     while (passes < most && pc_alive(d->backend->ctx)) {
-        for (int colour = 0; colour < COLOURS; colour++)
-            if (pc_volume(pc_tiles_of_colour(&d->tiling, colour)) > 0)
-                PC_RUN(d->backend, descend, &d->tiling, colour);
+        if (passes > 0 && passes % between_pushes == 0 && passes + between_pushes <= most)
+            push(d);
+        visit_tiles(d);
         if (++passes % between_looks > 0)
             continue;
         PC_RUN(d->backend, copy, d->due, d->tiling.due, (size_t)d->count);
@@ -211,32 +256,31 @@ static void write_output(const descent *d, double unit, double *x)
     free(entries);
 }
 
-/* Descent crawls on smooth errors, which need a working set that covers the grid. That shows where
- * half of all columns stay in it, or it has proved little for the cost of a hundred steps of ADMM.
- */
-static bool is_crawling(const descent *d, int64_t passes, double taps_visited, pc_certificate c)
+/* Descent crawls on the smooth errors of a dense code, which ADMM removes at once. That shows where
+ * passes are costly and have proved nothing. With long filters they may be far too costly anyway.
+ * The costs are in the rival's iterations. */
+static bool is_outdone(double pass_cost, double spent, pc_certificate c, double tol)
 {
-    const pc_stencil *s = &d->tiling.stencil;
-    double cols = (double)(s->filter_count * pc_volume(s->shape));
-    bool futile = taps_visited > 5000 * cols && c.gap > 0.7 * c.objective;
-    return passes >= 64 &&
-           (double)d->starts[d->count] > 0.45 * (futile ? (double)pc_volume(s->shape) : cols);
+    return (pass_cost > 0.25 && spent > 4 && c.gap > 0.99 * c.objective) ||
+           (pass_cost > 2 && spent > 20 && c.gap > 30 * tol * c.objective);
 }
 
-bool pc_descend_tiles(const pc_coding *coding, const double *inverses, pc_stopping rule,
-                      double unit, double *x, pc_watch *watch, bool *gave_way)
+pc_descent_outcome pc_code_by_descent(pc_coding *coding, double rival_cost)
 {
     descent d = {0};
-    pauca_context *ctx = coding->bank->linear.backend->ctx;
+    pauca_context *ctx = coding->backend->ctx;
+    pc_stopping rule = coding->stopping;
+    pc_watch *watch = &coding->watch;
+    pc_descent_outcome outcome = DESCENT_ENDED;
     double caution = 0.5;
-    double taps_visited = 0;
-    bool ok = descent_init(&d, coding, inverses);
+    double spent = 0;
+    bool ok = descent_init(&d, coding);
     for (int64_t passes = 0; ok;) {
         double since = pc_now();
         double pull = 0;
         double gap_before = passes ? watch->certificate.gap : INFINITY;
         pc_certificate c =
-            pc_certify_coding(coding, d.tiling.residual, size_of_x(&d), 1, d.strongest, &pull);
+            certify(coding, &d.bank, d.b, d.tiling.residual, size_of_x(&d), 1, d.strongest, &pull);
         bool done = pc_should_stop(watch, rule, passes, c);
         since = pc_charge(ctx, PHASE_SWEEP, since);
         if (!pc_show_progress(ctx, watch) || done)
@@ -251,17 +295,48 @@ bool pc_descend_tiles(const pc_coding *coding, const double *inverses, pc_stoppi
         renew(&d);
         since = pc_charge(ctx, PHASE_SELECT, since);
         int64_t left = pc_iteration_limit(rule) - passes;
-        if (gave_way && (*gave_way = left > 2 * passes && is_crawling(&d, passes, taps_visited, c)))
+        double pass_cost = (double)d.starts[d.count] * pc_step_cost(&d.tiling.stencil) / rival_cost;
+        if (left > 2 * passes && is_outdone(pass_cost, spent, c, rule.tol)) {
+            outcome = DESCENT_GAVE_WAY;
             break;
+        }
         int64_t taken = settle(&d, min_int(min_int(MOST_PASSES, max_int(passes, 32)), left));
         passes += taken;
-        taps_visited += (double)(taken * d.starts[d.count] * pc_filter_step(&d.tiling.stencil));
+        spent += (double)taken * pass_cost;
         pc_charge(ctx, PHASE_DESCENT, since);
         ok = pc_backend_ok(d.backend);
     }
-    if (ok && !(gave_way && *gave_way))
-        write_output(&d, unit, x);
+    if (ok && outcome == DESCENT_ENDED)
+        write_output(&d, coding->unit, coding->x);
     free(d.starts);
     free(d.due);
-    return pc_backend_ok(d.backend);
+    return pc_backend_ok(coding->backend) ? outcome : DESCENT_FAILED;
+}
+
+bool pc_certify_code(pc_coding *coding, double tol)
+{
+    pauca_context *ctx = coding->backend->ctx;
+    double since = pc_now();
+    int64_t points = pc_volume(coding->A.stencil.shape);
+    pc_backend host;
+    pc_bank bank;
+    double *r = NULL;
+    if (pc_backend_open(&host, ctx, PAUCA_CPU) &&
+        pc_bank_init(&bank, &host, &coding->A, 1 / coding->watch.unit,
+                     pc_has_small_filters(&coding->A)) &&
+        (r = pc_vector(&host, 3 * points + 2 * SUMS, NULL))) {
+        double sums[SUMS] = {0};
+        double pull = 0;
+        bank.linear.forward(&bank.linear, 1, coding->x, r);
+        PC_RUN(&host, map,
+               &(pc_map){MAP_COMBINE, points, 1, r, .in = {coding->b, r}, .s = {1, -1}});
+        PC_RUN(&host, map,
+               &(pc_map){MAP_SUMMARISE, bank.linear.cols, 1, .in = {coding->x}, .sums = sums});
+        coding->watch.certificate =
+            certify(coding, &bank, coding->b, r, sums[SUM_SIZE], coding->unit, r + points, &pull);
+        coding->watch.converged = pc_meets(coding->watch.certificate, max_real(tol, 1e-15));
+    }
+    pc_backend_close(&host);
+    pc_charge(ctx, PHASE_CERTIFY, since);
+    return pc_backend_ok(&host);
 }

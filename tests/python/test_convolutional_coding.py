@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.exceptions import ConvergenceWarning
 
-from pauca import Convolution, convolutional_encode
+from interpreter import linux_only, run
+from pauca import Convolution, convolutional_encode, last_profile
 from problems import convolution_matrix, filter_bank, spikes
 from splitting_checks import CODING_SOLVERS, assert_coded, primal_and_dual
 
@@ -161,19 +162,53 @@ def test_nan_at_a_point_that_is_present_is_refused():
         convolutional_encode(np.where(MASKS, SIGNALS, np.nan), FILTERS, 0.1, mask=MASKS[0, 0])
 
 
-def test_a_dense_code_is_left_to_admm():
-    blur = np.outer(*2 * [np.exp(-0.2 * np.arange(-4, 5) ** 2)])[None]
-    image = 5 + np.random.default_rng(0).random((24, 24))
-    image = (Convolution(blur, image.shape) @ image.ravel()).reshape(image.shape)
+def bell(width, side):
+    line = np.exp(-0.5 * ((np.arange(side) - side // 2) / width) ** 2)
+    return np.outer(line, line)[None] / line.sum() ** 2
+
+
+@pytest.mark.parametrize(
+    "layout", [{}, {"boundary": "zero"}, {"mask": np.random.default_rng(0).random((24, 23)) < 0.7}]
+)
+def test_a_dense_code_is_left_to_admm(layout):
+    blur, rng = bell(1.6, 9), np.random.default_rng(0)
+    A = convolution_matrix(blur, (24, 23), origin="center", **layout)
+    image = A @ (5 + rng.random(24 * 23)) + 0.05 * rng.standard_normal(24 * 23)
+    image = image.reshape(24, 23) * layout.get("mask", 1)
     seen = []
-    result = convolutional_encode(image, blur, 1, callback=lambda *record: seen.append(record[0]))
-    A = convolution_matrix(blur, image.shape)
-    primal, dual = primal_and_dual(A, image.ravel(), 1, result.x.ravel())
+    options = {"origin": "center", "callback": lambda *record: seen.append(record[0])}
+    result = convolutional_encode(image, blur, 1e-3, **options, **layout)
+    assert min(last_profile()["descent"], last_profile()["splitting"]) > 0
+    primal, dual = primal_and_dual(A, image.ravel(), 1e-3, result.x.ravel())
     assert primal - dual <= 1e-4 * primal
     assert seen == sorted(seen)
     assert seen[-1] == result.n_iter
-    with pytest.warns(ConvergenceWarning):
-        convolutional_encode(image, blur, 1, solver="cd", max_iter=2 * result.n_iter)
+
+
+@linux_only
+def test_descent_carries_on_where_admm_would_not_fit_in_memory():
+    script = """
+        import resource, warnings
+
+        warnings.simplefilter("ignore")
+        signal, blur = 5 + np.random.default_rng(0).random(300_000), np.ones((1, 9))
+        limits = resource.getrlimit(resource.RLIMIT_AS)
+        for most in 1024 * status("VmSize") + 30 * 2**20, limits[0]:
+            resource.setrlimit(resource.RLIMIT_AS, (most, limits[1]))
+            pauca.convolutional_encode(signal, blur, 1e-3, max_iter=40, n_jobs=1)
+            print(pauca.last_profile()["splitting"] > 0)
+    """
+    assert run(script) == ["False", "True"]
+
+
+def test_a_sparse_code_is_left_to_descent_however_large_the_filter():
+    blur, stars = bell(4, 41), np.zeros((96, 96))
+    stars[[5, 40, 47, 90], [80, 30, 36, 2]] = 1, 2, 1, 3
+    image = (Convolution(blur, stars.shape) @ stars.ravel()).reshape(stars.shape)
+    result = convolutional_encode(image, blur, 1e-4)
+    assert result.converged
+    assert last_profile()["splitting"] == 0
+    assert_allclose(result.x[0], stars, atol=0.2)
 
 
 @pytest.mark.parametrize("alpha", [0.5, 5])
