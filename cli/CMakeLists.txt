@@ -36,5 +36,7 @@ set_target_properties(pauca_cli PROPERTIES
   OUTPUT_NAME pauca
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(pauca_cli PRIVATE pauca_commands)
+# Only two of its functions are used, and loading it would add a millisecond to every run.
+target_link_options(pauca_cli PRIVATE $<$<CXX_COMPILER_ID:GNU>:-static-libstdc++>)
 
 install(TARGETS pauca_cli RUNTIME DESTINATION ${CMAKE_INSTALL_BINDIR})

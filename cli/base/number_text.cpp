@@ -25,10 +25,21 @@ const char *parse_double(const char *begin, const char *end, char mark, double *
 
 char *format_double(char *out, double value)
 {
-    // Whole numbers are common, far quicker to write, and read better as 100000 than as 1e+05.
-    if (value != 0 && std::abs(value) < 1e15 && value == std::trunc(value))
+    // Whole numbers and measurements of a few decimals are common, and need no search for digits.
+    const double size = std::abs(value);
+    if (size >= 1 && size < 1e15 && static_cast<double>(static_cast<int64_t>(value)) == value)
         return std::to_chars(out, out + LONGEST_FORMATTED, static_cast<int64_t>(value)).ptr;
-    return std::to_chars(out, out + LONGEST_FORMATTED, value).ptr;
+    const uint64_t millionths =
+        size >= 1e-3 && size < 1e9 ? static_cast<uint64_t>(size * 1e6 + 0.5) : 0;
+    if (millionths == 0 || static_cast<double>(millionths) / 1e6 != size)
+        return std::to_chars(out, out + LONGEST_FORMATTED, value).ptr;
+    *out = '-';
+    char *point = std::to_chars(out + (value < 0), out + 10, millionths / 1000000).ptr;
+    char *end = std::to_chars(point, point + 7, 1000000 + millionths % 1000000).ptr;
+    *point = '.';
+    while (end[-1] == '0')
+        end--;
+    return end;
 }
 
 char *format_count(char *out, uint64_t count)

@@ -1,7 +1,6 @@
 #include "base/parallel.h"
 
-#include <stdlib.h>
-
+#include "base/memory.h"
 #include "base/messages.h"
 
 #ifdef _OPENMP
@@ -35,6 +34,24 @@ void parallel_for(int64_t tasks, void (*work)(void *user, int64_t task), void *u
         work(user, task);
 }
 
+typedef struct {
+    char *bytes;
+    size_t length, capacity;
+} held_text;
+
+/* open_memstream would do, but takes short writes byte by byte. */
+static ssize_t hold(void *cookie, const char *bytes, size_t length)
+{
+    held_text *text = cookie;
+    if (text->length + length > text->capacity) {
+        text->capacity = 2 * (text->length + length);
+        text->bytes = reallocate(text->bytes, text->capacity);
+    }
+    memcpy(text->bytes + text->length, bytes, length);
+    text->length += length;
+    return (ssize_t)length;
+}
+
 void parallel_print(FILE *out, int64_t count, int64_t numbers,
                     void (*print)(FILE *out, const void *content, int64_t item),
                     const void *content)
@@ -48,23 +65,23 @@ void parallel_print(FILE *out, int64_t count, int64_t numbers,
     int64_t each = count / parts;
     OMP(omp parallel num_threads(threads_for(parts)))
     {
-        char *text = NULL;
-        size_t length = 0;
-        FILE *part = open_memstream(&text, &length);
+        held_text text = {0};
+        FILE *part = fopencookie(&text, "w", (cookie_io_functions_t){.write = hold});
+        if (!part)
+            exit(data_error("out of memory"));
         OMP(omp for ordered schedule(dynamic))
         for (int64_t first = 0; first < count; first += each) {
             int64_t end = ferror(out) ? first : first + each < count ? first + each : count;
-            for (int64_t item = first; part && item < end; item++)
+            for (int64_t item = first; item < end; item++)
                 print(part, content, item);
-            if (!part || fflush(part) != 0 || ferror(part))
-                exit(data_error("out of memory"));
+            fflush(part);
             OMP(omp ordered)
-            fwrite(text, 1, length, out);
-            fseek(part, 0, SEEK_SET);
+            if (text.length > 0)
+                fwrite(text.bytes, 1, text.length, out);
+            text.length = 0;
         }
-        if (part)
-            fclose(part);
-        free(text);
+        fclose(part);
+        free(text.bytes);
     }
 }
 

@@ -11,15 +11,6 @@ void text_init(void)
     setlocale(LC_CTYPE, "C.UTF-8");
 }
 
-span text_trim(span text)
-{
-    while (text.begin < text.end && (*text.begin == ' ' || *text.begin == '\t'))
-        text.begin++;
-    while (text.begin < text.end && (text.end[-1] == ' ' || text.end[-1] == '\t'))
-        text.end--;
-    return text;
-}
-
 uint32_t take_character(span *text)
 {
     unsigned char first = (unsigned char)*text->begin;

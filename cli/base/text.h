@@ -52,7 +52,14 @@ static inline bool is_direction_control(uint32_t character)
 }
 
 /* Without the spaces and tabs around it. */
-span text_trim(span text);
+static inline span text_trim(span text)
+{
+    while (text.begin < text.end && (*text.begin == ' ' || *text.begin == '\t'))
+        text.begin++;
+    while (text.begin < text.end && (text.end[-1] == ' ' || text.end[-1] == '\t'))
+        text.end--;
+    return text;
+}
 
 /* Makes the C library decode UTF-8, whatever the user's locale. Call it before the rest. */
 void text_init(void);

@@ -3,7 +3,7 @@
 typedef char byte_vector __attribute__((vector_size(16)));
 
 /* Every byte of a file passes through here, so it tests 16 at once. */
-const char *find_line_break_or(char other, const char *at, const char *end)
+inline const char *find_line_break_or(char other, const char *at, const char *end)
 {
     for (; end - at >= (int64_t)sizeof(byte_vector); at += sizeof(byte_vector)) {
         byte_vector bytes;
@@ -98,6 +98,8 @@ field take_field(field_cursor *cursor)
     const char *begin = cursor->rest.begin, *end = cursor->rest.end;
     const char *closing = begin < end && *begin == '"' ? find_closing_quote(begin, end) : NULL;
     const char *at = closing ? closing : begin;
+    if (cursor->separator != ' ')
+        at = find_line_break_or(cursor->separator, at, end);
     while (!end_field_at(cursor, at))
         at++;
 

@@ -13,6 +13,7 @@
 
 #include "base/memory.h"
 #include "read/limits.h"
+#include "read/records.h"
 
 enum { FIRST_BLOCK = 1 << 16 };
 
@@ -212,8 +213,9 @@ bool source_make_writable(span part)
 int64_t source_line_number(const source *input, const char *position)
 {
     int64_t line = 1;
-    for (const char *at = input->bytes.begin; at < position; at++)
-        line += *at == '\n' || (*at == '\r' && (at + 1 == input->bytes.end || at[1] != '\n'));
+    for (const char *at = input->bytes.begin;
+         (at = find_line_break_or('\n', at, position)) < position; at++)
+        line += *at == '\n' || at + 1 == input->bytes.end || at[1] != '\n';
     return line;
 }
 

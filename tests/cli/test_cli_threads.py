@@ -51,3 +51,24 @@ def test_ignored_columns_hold_anything(tmp_path, separator):
     folder = Folder(tmp_path).write(a="\n".join(separator.join(map(str, row)) for row in lines))
     ignored = ",".join(f"c{j}" for j in range(40) if j not in kept)
     assert_array_equal(folder.read("a", "--ignore", ignored), values)
+
+
+def test_numbers_of_few_decimals_read_back(tmp_path):
+    rng = np.random.default_rng(0)
+    sizes = rng.normal(size=3000) * 10.0 ** rng.integers(-5, 17, 3000)
+    values = np.concatenate([sizes.round(decimals) for decimals in (0, 1, 4, 6, 7)]) + 0.0
+    printed = Folder(tmp_path).write(a=npy(values)).run("convert a -").stdout.split()
+    assert_array_equal(np.array(printed, float), values)
+    for text, value in zip(printed, values.tolist(), strict=True):
+        assert len(text) <= len(repr(value)) + 1
+
+
+def test_transposed_table(tmp_path):
+    values = S[:300, :7].toarray()
+    lines = [",".join(map(str, [f"g{i}", *row])) for i, row in enumerate(values.tolist())]
+    folder = Folder(tmp_path).write(a="\r\n".join(lines))
+    assert_array_equal(folder.read("a", "--transpose", "--threads", 3), values.T)
+    for late, line, phrase in (250, "g,1,2,3,x,5,6,7", "column 5"), (140, "g,1", "2 fields"):
+        lines[late] = line
+        done = folder.write(a="\r\n".join(lines)).run("convert a b.npy --transpose --threads 3")
+        assert_refused(done, 1, f"line {late + 1}", phrase)
