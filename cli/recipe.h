@@ -7,7 +7,7 @@
 /* Of one column of X. Positions count from 0, and pass over row names.
  *
  * A source is found by its exact name, or else by the only name that differs in letter case alone.
- * A cell matches a level without regard to letter case or to spaces and tabs around it, and a whole
+ * A cell matches a level likewise, whatever the spaces and tabs around it, and a whole
  * number however it is written (7, +7, 7.0). One that matches none is an error. Empty cells and
  * NA, NaN and the like are missing, and become `fill`, or are an error if that is NaN. */
 typedef struct {

@@ -126,16 +126,25 @@ def _labels_of(X: MatrixLike) -> list[Any] | None:
     return None if labels is None else list(labels)
 
 
+class _Namesakes:
+    def __init__(self, names: list[str]) -> None:
+        self._names = names
+        self._places: dict[str, list[int]] = {}
+        for place, name in enumerate(names):
+            self._places.setdefault(name.lower(), []).append(place)
+
+    def find(self, name: str) -> list[int]:
+        """Where the exact name stands, or else those that differ in letter case alone."""
+        alike = self._places.get(name.lower(), [])
+        return [place for place in alike if self._names[place] == name] or alike
+
+
 def _finder(labels: Sequence[Any]) -> Callable[[Source], int]:
-    """By the exact name, or else by the only one that differs in letter case alone."""
     names = [str(label).strip(" \t") for label in labels]
-    places: dict[str, list[int]] = {}
-    for place, name in enumerate(names):
-        places.setdefault(name.lower(), []).append(place)
+    namesakes = _Namesakes(names)
 
     def find(source: Source) -> int:
-        alike = places.get(source.name.lower(), [])
-        found = [place for place in alike if names[place] == source.name] or alike
+        found = namesakes.find(source.name)
         if len(found) == 1:
             return found[0]
         if found:
@@ -198,17 +207,13 @@ def _number(source: Source, row: int, cell: Any) -> float:
         raise _refusal(source, row, f"{_text_of(cell)!r} is not a real number") from None
 
 
-def _level_key(text: str) -> str:
-    if _WHOLE_NUMBER.fullmatch(text):
-        return str(int(re.split("[.,]", text)[0]))
-    letters = re.sub("[^a-z]", "", text.lower())
-    is_code = text.isascii() and (len(letters) == 1 or letters[::2] == letters[1::2])
-    return text if is_code else text.lower()
+def _plain(text: str) -> str:
+    return str(int(re.split("[.,]", text)[0])) if _WHOLE_NUMBER.fullmatch(text) else text
 
 
 def _level_numbers(source: Source, cells: NDArray[Any]) -> NDArray[np.int64]:
     """A cell that is a number already has lost its spelling, so it matches by its value."""
-    by_text = {_level_key(level): k for k, level in enumerate(source.levels)}
+    by_text = _Namesakes([_plain(level) for level in source.levels])
     by_value: dict[float, int] = {}
     for k, level in enumerate(source.levels):
         with contextlib.suppress(ValueError):
@@ -216,7 +221,8 @@ def _level_numbers(source: Source, cells: NDArray[Any]) -> NDArray[np.int64]:
             by_value[value] = _UNKNOWN if value in by_value else k
 
     def match(cell: Any) -> int:
-        found = by_text.get(_level_key(_text_of(cell)), _UNKNOWN) if cell is not None else _UNKNOWN
+        places = [] if cell is None else by_text.find(_plain(_text_of(cell)))
+        found = places[0] if len(places) == 1 else _UNKNOWN
         if found == _UNKNOWN and isinstance(cell, Real):
             found = by_value.get(float(cell), _UNKNOWN)
         return _MISSING if found == _UNKNOWN and _is_missing(cell) else found

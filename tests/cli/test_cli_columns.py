@@ -295,3 +295,17 @@ def test_a_row_without_its_target_is_still_predicted(tmp_path):
     done = folder.run("predict m a --target y")
     assert done.stdout == folder.run("predict m a").stdout
     assert (len(done.stdout.split()), "over 23 rows" in done.stderr) == (25, True)
+
+
+def test_both_interfaces_match_levels_alike(tmp_path):
+    levels = np.array(["M", "F", "Aa", "aa", "north"])[np.arange(24) % 5]
+    folder = Folder(tmp_path).write(a=as_csv(NAMES, X, g=levels, y=Y))
+    assert folder.run("lasso a --target y --categorical g --alpha 0 -o m").returncode == 0
+    typed = {**dict(zip(NAMES, X[:5].T, strict=True)), "g": ["m", "F", "Aa", "aa", "NORTH"]}
+    expected = parsed(folder.run("predict m a --json"))["prediction"][:5]
+    folder.write(b=as_csv(NAMES, X[:5], g=typed["g"]))
+    assert parsed(folder.run("predict m b --json"))["prediction"] == expected
+    model = pauca.load(tmp_path / "m")
+    np.testing.assert_allclose(model.predict(typed), expected)
+    with pytest.raises(ValueError, match="'AA' is none of the fit's levels"):
+        model.predict({**typed, "g": ["AA"] * 5})
