@@ -78,6 +78,25 @@ typedef struct {
     double sum, lost;
 } pc_rounding;
 
+/* A panel of words holds, for each two rows in turn, the pair of words of each of its columns, so a
+ * product needs no sum across lanes. */
+enum { WORD_PANEL_COLS = 32 };
+
+/* Up to WORD_PANEL_COLS columns. Element (i, j) is to be
+ * (X_ij - centres[groups[i] * WORD_PANEL_COLS + j]) scale[j] gain[j] root[i]. */
+typedef struct {
+    pc_block X;
+    const double *centres, *scale, *gain; /* each row of them has WORD_PANEL_COLS elements */
+    const int64_t *groups;                /* NULL stands for zeros */
+    const double *root;                   /* NULL stands for ones */
+} pc_panel_source;
+
+/* Vector t has the pair for rows 2 i and 2 i + 1 at words[i * step + t]. */
+typedef struct {
+    int64_t count, step;
+    const uint32_t *words;
+} pc_word_pairs;
+
 /* A band holds a few rows of a factor by columns, BAND_ROWS apart. Its height is one of these. */
 enum { BAND_ROWS = 32, SHORT_BAND_ROWS = 8 };
 
@@ -127,6 +146,16 @@ typedef struct pc_kernels {
      */
     void (*cross_words)(int64_t n, const pc_words *A, int64_t a_count, const pc_words *B,
                         int64_t b_count, double *out, int64_t step);
+
+    /* Fills a panel, and gives each column's sum of squares. If that is below 2^30, the column's
+     * elements and products are in range. */
+    void (*round_to_panel)(const pc_panel_source *source, uint32_t *panel, double *squares);
+    /* sums[t * step + j] += the product of vector t with the panel's column j */
+    void (*cross_panel)(int64_t pairs, const uint32_t *panel, const pc_word_pairs *vectors,
+                        int32_t *sums, int64_t step);
+    /* out[j] = factor scale[j] sums[j] */
+    void (*widen_sums)(int64_t count, const int32_t *sums, double factor, const double *scale,
+                       double *out);
 
     /* Copies `count` columns of the rows, from column `from` on, to a band or back. */
     void (*move_band)(int64_t height, double *const *rows, int64_t from, int64_t count,
