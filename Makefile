@@ -58,7 +58,7 @@ test-threads: test-tools $(VENV)/pauca-installed ## Test them under Clang, and i
 		TSAN_OPTIONS=ignore_noninstrumented_modules=1 $(PYTEST) tests/cli
 
 test-long: $(VENV)/pauca-installed ## Check 100,000 random problems, and matrices past 2^31 entries
-	PAUCA_TRIALS=100000 $(PYTEST) tests/python/test_differential.py
+	PAUCA_TRIALS=100000 $(PYTEST) tests/python/test_differential*.py
 	PAUCA_LARGE=1 $(VENV)/bin/pytest tests/python/test_large.py
 
 fuzz: build-tools ## Run each parser's fuzzer for ten minutes

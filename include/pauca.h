@@ -459,8 +459,8 @@ typedef struct {
 
 PAUCA_API void pauca_codes_destroy(pauca_codes *codes);
 
-/* Codes each row of `signals`, which is dense and has A->rows columns. Sets *codes, to NULL on
- * failure. Working memory does not grow with the number of signals. */
+/* Codes each row of `signals`, which is dense or sparse and has A->rows columns. Sets *codes, to
+ * NULL on failure. Working memory does not grow with the number of signals. */
 PAUCA_API pauca_status pauca_encode(pauca_context *ctx, const pauca_matrix *A,
                                     const pauca_matrix *signals,
                                     const pauca_pursuit_options *options, pauca_codes **codes);
@@ -581,7 +581,7 @@ static inline void pauca_classify_options_init(pauca_classify_options *options)
 /* The caller's arrays, each with one sample after another. Any may be NULL. */
 typedef struct {
     size_t size;
-    int64_t *predicted;    /* the class */
+    int64_t *predicted;    /* the class, or -1 if the code uses no training sample */
     double *residuals;     /* for each class */
     double *codes;         /* x, with a value for each training sample */
     double *occlusions;    /* e, with a value for each feature */

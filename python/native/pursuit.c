@@ -76,7 +76,7 @@ PyObject *py_encode(PyObject *Py_UNUSED(module), PyObject *args)
     problem p;
     pauca_matrix signals;
     library_call call;
-    if (read_problem(&p, args) && borrow_dense(&p.held, p.signals, "signals", &signals) &&
+    if (read_problem(&p, args) && borrow_matrix(&p.held, p.signals, &signals) &&
         call_begin(&call, &p.settings)) {
         pauca_codes *codes;
         if (call_end(&call, pauca_encode(call.ctx, &p.A, &signals, &p.options, &codes)))

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import validate_data
 
 from . import _native
-from ._arrays import MatrixLike, as_dense, as_matrix, check_finite
+from ._arrays import MatrixLike, as_matrix, check_finite
 from ._feedback import progress
 from ._omp import omp_limits
 from ._operator import Operator
@@ -33,7 +33,7 @@ _CODER_NAMES = (*(f"transform_{name}" for name in _FUNCTION_NAMES[:-1]), "positi
 
 
 def sparse_encode(
-    X: ArrayLike,
+    X: MatrixLike,
     dictionary: MatrixLike,
     *,
     algorithm: str = "lasso_lars",
@@ -55,7 +55,7 @@ def sparse_encode(
 
     Parameters
     ----------
-    X : array-like of shape (n_samples, n_features)
+    X : array-like or sparse matrix of shape (n_samples, n_features)
         The signals, in rows.
     dictionary : array-like, sparse matrix or operator of shape (n_components, n_features)
         The atoms, in rows. They may have any norm.
@@ -142,7 +142,7 @@ class SparseCoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
     sparse_output: bool = False
     n_jobs: int | None = None
 
-    def fit(self, X: ArrayLike, y: object = None) -> Self:
+    def fit(self, X: MatrixLike, y: object = None) -> Self:
         """Check X and the parameters, and note X's columns. Nothing is learnt."""
         signals, A = _problem(X, self.dictionary)
         _plan(A.shape, self._arguments(), _CODER_NAMES, self.n_jobs)
@@ -151,7 +151,7 @@ class SparseCoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         self.n_components_ = A.shape[1]
         return self
 
-    def transform(self, X: ArrayLike, y: object = None) -> Any:
+    def transform(self, X: MatrixLike, y: object = None) -> Any:
         """Return the code of each row of X."""
         if hasattr(self, "feature_names_in_") or (
             type(X) is not np.ndarray and hasattr(self, "n_features_in_")
@@ -181,6 +181,7 @@ class SparseCoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.requires_fit = False
+        tags.input_tags.sparse = True
         return tags
 
     @property
@@ -193,7 +194,7 @@ class SparseCoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
 
 
 def _code(
-    X: ArrayLike,
+    X: MatrixLike,
     dictionary: MatrixLike,
     arguments: tuple[Any, ...],
     names: tuple[str, ...],
@@ -209,9 +210,11 @@ def _code(
     return codes.sparse(dtype) if sparse_output else codes.dense(dtype)
 
 
-def _problem(X: ArrayLike, dictionary: MatrixLike) -> tuple[NDArray[Any], MatrixLike]:
+def _problem(X: MatrixLike, dictionary: MatrixLike) -> tuple[MatrixLike, MatrixLike]:
     """The signals in rows, and the atoms in columns."""
-    signals, A = as_dense(X, "X"), as_matrix(dictionary, "dictionary").T
+    signals, A = as_matrix(X), as_matrix(dictionary, "dictionary").T
+    if isinstance(signals, Operator):
+        raise TypeError("X must be an array or a sparse matrix, not an operator")
     if signals.shape[1] != A.shape[0]:
         raise ValueError(
             f"X has {signals.shape[1]} features, but the dictionary has {A.shape[0]}. "

@@ -103,7 +103,7 @@ _Pursuit: TypeAlias = tuple[int, bool, bool, int, float, float, float, int, int]
 _Codes: TypeAlias = tuple[int, bool, *tuple[bytearray, ...]]
 
 def encode(
-    A: Matrix, signals: NDArray[Any], pursuit: _Pursuit, observer: Observer | None, /
+    A: Matrix, signals: Matrix, pursuit: _Pursuit, observer: Observer | None, /
 ) -> _Codes: ...
 def pursuit_path(
     A: Matrix, b: _Floats, pursuit: _Pursuit, observer: Observer | None, /

@@ -88,7 +88,7 @@ class Codes(NamedTuple):
 
 def encode(
     A: MatrixLike,
-    signals: NDArray[Any],
+    signals: MatrixLike,
     pursuit: Pursuit,
     goal: str | None,
     names: Names = ("X", "y"),
@@ -127,14 +127,14 @@ def follow(
 def solve(
     function: Callable[..., Any],
     A: MatrixLike,
-    signals: NDArray[Any],
+    signals: MatrixLike,
     pursuit: Pursuit,
     names: Names,
     observer: _native.Observer | None = None,
 ) -> Any:
     """The library has its own names for the data, so a NaN that it finds is named again here."""
     try:
-        return function(matrix_buffers(A), signals, pursuit, observer)
+        return function(matrix_buffers(A), matrix_buffers(signals), pursuit, observer)
     except ValueError:
         check_finite(signals, names[1])
         check_finite(A, names[0])

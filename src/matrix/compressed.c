@@ -209,17 +209,28 @@ static void sum_duplicates(pc_compressed *X)
     }
 }
 
-bool pc_compress(pauca_context *ctx, const pauca_matrix *X, pc_compressed *out)
+static bool compress(pauca_context *ctx, const pauca_matrix *X, pauca_layout wanted,
+                     pc_compressed *out)
 {
     bool unsorted = false;
     if (!import(ctx, X, out, &unsorted))
         return false;
     /* Transposing sorts. */
-    int transposes = X->layout == PAUCA_CSR ? 1 : (unsorted ? 2 : 0);
+    int transposes = X->layout != wanted ? 1 : (unsorted ? 2 : 0);
     for (int k = 0; k < transposes; k++)
         if (!transpose_in_place(ctx, out))
             return false;
     if (unsorted)
         sum_duplicates(out);
     return true;
+}
+
+bool pc_compress(pauca_context *ctx, const pauca_matrix *X, pc_compressed *out)
+{
+    return compress(ctx, X, PAUCA_CSC, out);
+}
+
+bool pc_compress_rows(pauca_context *ctx, const pauca_matrix *X, pc_compressed *out)
+{
+    return compress(ctx, X, PAUCA_CSR, out);
 }

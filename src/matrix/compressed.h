@@ -15,6 +15,8 @@ typedef struct {
 
 /* Free `out` after a failure too. */
 bool pc_compress(pauca_context *ctx, const pauca_matrix *X, pc_compressed *out);
+/* The same for X'. */
+bool pc_compress_rows(pauca_context *ctx, const pauca_matrix *X, pc_compressed *out);
 bool pc_transpose(pauca_context *ctx, const pc_csc *X, pc_compressed *out);
 bool pc_append_identity(pauca_context *ctx, pc_compressed *X);
 void pc_compressed_free(pc_compressed *X);

@@ -22,6 +22,13 @@ typedef struct {
 static void read_signal(const encode_call *call, int64_t index, double *y)
 {
     const pc_block *S = &call->signals.dense;
+    if (call->signals.is_sparse) {
+        const pc_csc *rows = &call->signals.sparse.csc;
+        CLEAR(y, rows->rows);
+        for (int64_t k = rows->starts[index]; k < rows->starts[index + 1]; k++)
+            y[rows->indices[k]] = rows->values[k];
+        return;
+    }
     if (S->row_major)
         pc_kernel()->scale(S->cols, 1, &(pc_column){S->type, pc_dense_at(S, index, 0), 0, NULL}, y);
     for (int64_t i = 0; !S->row_major && i < S->cols; i++)
@@ -172,14 +179,19 @@ static bool read_signals(encode_call *call, const pauca_matrix *given)
     pauca_matrix S = {0};
     if (!pc_read_sized(ctx, "signals", given, &S, sizeof S))
         return false;
-    if (!given || !pc_is_dense(&S))
-        return pc_fail(ctx, PAUCA_INVALID_OPTION, "the signals must be a dense matrix");
+    if (!given || S.layout == PAUCA_OPERATOR || S.layout == PAUCA_CONVOLUTION)
+        return pc_fail(ctx, PAUCA_INVALID_OPTION, "the signals must be a dense or sparse matrix");
     if (S.rows < 1)
         return pc_fail(ctx, PAUCA_INVALID_DATA, "there are no signals");
     if (S.cols != n)
         return pc_fail(ctx, PAUCA_INVALID_DATA,
                        "each signal has %" PRId64 " values, but each atom has %" PRId64, S.cols, n);
-    return pc_read_matrix(ctx, given, &S) && pc_source_open(ctx, &S, &call->signals);
+    if (!pc_read_matrix(ctx, given, &S))
+        return false;
+    if (pc_is_dense(&S))
+        return pc_source_open(ctx, &S, &call->signals);
+    call->signals = (pc_source){.n = S.rows, .p = S.cols, .is_sparse = true};
+    return pc_compress_rows(ctx, &S, &call->signals.sparse);
 }
 
 pauca_status pauca_encode(pauca_context *ctx, const pauca_matrix *A, const pauca_matrix *signals,
@@ -207,6 +219,7 @@ pauca_status pauca_encode(pauca_context *ctx, const pauca_matrix *A, const pauca
     pc_code_list_free(&call.all);
     pc_dictionary_free(&call.dictionary);
     pc_atoms_free(&call.atoms);
+    pc_source_close(&call.signals);
     free(first);
     return ctx->status;
 }

@@ -15,7 +15,7 @@ from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
 
 from pauca import SparseCoder, orthogonal_mp, sparse_encode
-from problems import DENSE_STORAGES, EVERY_STORAGE, sparse_signals
+from problems import DENSE_STORAGES, EVERY_STORAGE, as_operator, sparse_signals
 from pursuit_checks import assert_stationary
 
 D, X = (array.T for array in sparse_signals(30, 50, 12))
@@ -151,7 +151,7 @@ def test_a_bad_argument_is_named(arguments, message):
         (X, D.T, "X has 30 features, but the dictionary has 50"),
         (X[0], D, "X: Expected 2D"),
         (X, D[:0], "dictionary: Found array with 0"),
-        (sparse.csr_array(X), D, "X must be dense"),
+        (as_operator(X), D, "X must be an array or a sparse matrix"),
         (np.r_[X, X * np.nan], D, "X contains NaN"),
         (X, np.r_[D, D * np.inf], "dictionary contains infinity"),
         (X, D * 1j, "dictionary: Complex"),
@@ -165,3 +165,12 @@ def test_bad_data_is_named(algorithm, signals, atoms, message):
 def test_a_code_of_the_wrong_width_cannot_be_inverted():
     with pytest.raises(ValueError, match="X has 50 columns, but a code has 100"):
         SparseCoder(D, split_sign=True).inverse_transform(np.ones((2, 50)))
+
+
+@pytest.mark.parametrize("storage", ["csr", "csc-64", "csr-untidy"])
+@pytest.mark.parametrize("count", [1, 60])
+def test_sparse_signals_give_the_codes_of_dense_ones(storage, count):
+    A, Y = sparse_signals(12, 30, count)
+    X = np.where(abs(Y.T) > 0.4, Y.T, 0)
+    codes = sparse_encode(EVERY_STORAGE[storage](X), A.T, alpha=0.1)
+    assert_array_equal(codes, sparse_encode(X, A.T, alpha=0.1))

@@ -38,6 +38,7 @@ def both(name, **params):
 
 
 @estimator_checks.parametrize_with_checks([getattr(pauca, name)() for name in ALL])
+@pytest.mark.filterwarnings("ignore:No training sample resembles")
 def test_estimator_checks(estimator, check, monkeypatch):
     monkeypatch.setenv("SCIPY_ARRAY_API", "1")  # or scikit-learn skips its array API check
     check(estimator)
