@@ -8,7 +8,7 @@ from collections.abc import Container, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from bench import report, workloads
+from bench import floor, report, workloads
 from bench.contenders import THREADS, Library
 from bench.pursuit import report as pursuit_report
 from bench.pursuit import workloads as pursuit_workloads
@@ -36,9 +36,10 @@ def parse_arguments() -> argparse.Namespace:
     add, names = parser.add_argument, list(CONTENDERS | PURSUIT_CONTENDERS | SPLITTING_CONTENDERS)
     add("--rows", nargs="+", choices=rows, default=SETS, metavar="ROW", help="of %(choices)s")
     add("--only", nargs="+", choices=names, default=names, metavar="NAME", help="of %(choices)s")
+    add("--every-peer", action="store_true", help="also those known to be far behind on a row")
     add("--seed", type=int, default=0, help="of the synthetic data (default: %(default)s)")
     add("--profile", action="store_true", help="print pauca's time in each phase")
-    add("--write", action="store_true", help="rewrite these rows' tables in docs/performance.md")
+    add("--write", action="store_true", help="rewrite these rows' tables in docs/")
     add(
         "--cache",
         type=Path,
@@ -100,14 +101,20 @@ def run_lasso(arguments: argparse.Namespace, chosen: list[str]) -> None:
     rows = {}
     with workers_for(CONTENDERS) as workers:
         for name, problem, folder, cache in problems(arguments, chosen, workloads.WORKLOADS):
-            row = rows[name] = Race(problem, workers, folder).run(names, cache)
+            near = [] if arguments.every_peer else workloads.WORKLOADS[name].peers.split()
+            entrants = [n for n in names if n in ("pauca", *near) or not near]
+            row = rows[name] = Race(problem, workers, folder).run(entrants, cache)
             show_progress(arguments, report.summary_cells(name, row), row.pauca)
     peers = [name for name in names if name != "pauca"]
-    sections = report.tables(rows, peers)
+    sections = report.tables(rows)
     print(*sections.values(), sep="\n\n", end="\n\n")
     if arguments.write:
         sections["workloads"] = report.workload_table()
         sections["run"] = describe_run(CONTENDERS, names, arguments.seed)
+        bandwidth, peak = floor.rates()
+        sections["rates"] = (
+            f"NumPy read {bandwidth / 1e9:.0f} GB/s and multiplied at {peak / 1e9:.0f} GFLOP/s."
+        )
         report.rewrite(PAGE, sections)
         report.plot(rows, peers, PAGE.with_suffix(".png"))
 
@@ -145,7 +152,7 @@ def run_splitting(arguments: argparse.Namespace, chosen: list[str]) -> None:
     if arguments.write:
         sections["splitting-workloads"] = splitting_report.workload_table()
         sections["splitting-run"] = describe_run(SPLITTING_CONTENDERS, names, arguments.seed)
-        report.rewrite(PAGE, sections)
+        report.rewrite(PAGE.with_stem("performance-splitting"), sections)
 
 
 def main() -> None:

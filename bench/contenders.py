@@ -7,9 +7,10 @@ import os
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from importlib.metadata import version
 from typing import Any
+from unittest import mock
 
 import numpy as np
 from scipy import sparse
@@ -18,7 +19,7 @@ from threadpoolctl import threadpool_info
 from bench.accuracy import Solution, objectives, worst_relative_gap
 from bench.workloads import Array, Data, Problem
 
-THREADS = 2
+THREADS = int(os.environ.get("BENCH_THREADS", "2"))
 NO_LIMIT = 10**8  # iterations; the benchmark limits time instead
 
 
@@ -42,6 +43,26 @@ def stopwatch(call: Callable[..., Any], *arguments: Any) -> tuple[float, Any]:
     start = time.perf_counter()
     result = call(*arguments)
     return time.perf_counter() - start, result
+
+
+def share_in_c(call: Callable[[], Any]) -> float:
+    """How much of a call's time goes to pauca's C functions: what a C program would pay."""
+    from pauca import _native
+
+    inside: list[float] = []
+
+    def timing(function: Callable[..., Any], *arguments: Any) -> Any:
+        seconds, result = stopwatch(function, *arguments)
+        inside.append(seconds)
+        return result
+
+    names = "lasso", "lasso_path", "lasso_cv", "encode", "pursuit_path", "bpdn"
+    timed: dict[str, Any] = {name: partial(timing, getattr(_native, name)) for name in names}
+    with mock.patch.multiple(_native, **timed):
+        whole = [stopwatch(call)[0]]
+        while sum(whole) < 0.05:
+            whole.append(stopwatch(call)[0])
+    return sum(inside) / sum(whole)
 
 
 class Library:
@@ -82,7 +103,8 @@ class Contender(Library):
         """Cross-validation hides its folds' fits, so it is judged by the path on all rows."""
         if problem.folds:
             result = self.fit(replace(problem, folds=0), setting)
-        return Solution(problem.alphas, self.coefs(problem, result)[:, -len(problem.alphas) :])
+        count = len(problem.alphas) * problem.y[0].size
+        return Solution(problem.alphas, self.coefs(problem, result)[:, -count:])
 
     def coefs(self, problem: Problem, result: Any) -> Any:
         return result.reshape(problem.X.shape[1], -1)
@@ -108,6 +130,7 @@ class Contender(Library):
             alphas=problem.alphas * (0.01 / problem.alphas[-1]),
             alpha_max=1.0,
             weights=None if problem.weights is None else problem.weights[: len(y)],
+            factors=None if problem.factors is None else np.ones(X.shape[1]),
         )
         for setting in self.settings(problem):
             self.timed(small, setting)
@@ -147,13 +170,14 @@ class Pauca(Contender):
     def fit(self, problem: Problem, setting: Setting) -> Any:
         import pauca
 
-        X, y, alphas, ratio = problem.X, problem.y, problem.alphas, problem.l1_ratio
-        if len(alphas) == 1:
-            model = pauca.Lasso(alphas[0], fit_intercept=problem.intercept)
-            return model.fit(X, y, sample_weight=problem.weights).coef_
-        if ratio == 1:
-            return pauca.lasso_path(X, y, alphas=alphas)[1]
-        return pauca.enet_path(X, y, alphas=alphas, l1_ratio=ratio)[1]
+        X, y, alphas, ratio = problem.table, problem.y, problem.alphas, problem.l1_ratio
+        options: dict[str, Any] = {"positive": problem.positive, "penalty_factor": problem.factors}
+        if len(alphas) > 1:
+            return pauca.enet_path(X, y, alphas=alphas, l1_ratio=ratio, **options)[1]
+        model = pauca.ElasticNet(
+            alphas[0], l1_ratio=ratio, fit_intercept=problem.intercept, **options
+        )
+        return model.fit(X, y, sample_weight=problem.weights).coef_.T
 
     def cross_validate(self, problem: Problem, setting: Setting) -> Any:
         import pauca
@@ -171,8 +195,16 @@ class Pauca(Contender):
     def assess(self, problem: Problem, setting: Setting, result: Any) -> dict[str, Any]:
         import pauca
 
-        gap = worst_relative_gap(problem, self.solution(problem, setting, result))
-        own = {"gap": gap, "profile": dict(pauca.last_profile())}
+        solution = self.solution(problem, setting, result)
+        fits = len(problem.alphas) * problem.folds or 1  # the last fit stands for the folds'
+        own = {
+            "gap": worst_relative_gap(problem, solution),
+            "profile": dict(pauca.last_profile()),
+            "fit": {
+                "nonzeros": np.count_nonzero(solution.coefs) * fits,
+                "in C": share_in_c(partial(self.timed, problem, setting)),
+            },
+        }
         return super().assess(problem, setting, result) | own
 
 
@@ -181,26 +213,32 @@ class ScikitLearn(Contender):
     first_tol = 1e-2
 
     def settings(self, problem: Problem) -> list[Setting]:
+        if problem.factors is not None:
+            return []
         if problem.folds:
             return [Setting(gram=is_tall(problem), threads=count) for count in (1, THREADS)]
         if len(problem.alphas) > 1:
             return [Setting(gram=is_tall(problem))]
         settings = [Setting(), Setting(gram=True)] if is_tall(problem) else [Setting()]
-        return settings if needs_own_intercept(problem) else [*settings, Setting(steps=10)]
+        by_path = problem.is_plain and not needs_own_intercept(problem)
+        return [*settings, Setting(steps=10)] if by_path else settings
 
     def fit(self, problem: Problem, setting: Setting) -> Any:
-        from sklearn.linear_model import Lasso, enet_path
+        from sklearn.linear_model import ElasticNet, enet_path
 
-        options = setting.limits(max_iter=NO_LIMIT) | {"precompute": setting.gram}
+        options = setting.limits(max_iter=NO_LIMIT) | {
+            "precompute": setting.gram,
+            "l1_ratio": problem.l1_ratio,
+            "positive": problem.positive,
+        }
         alphas = setting.penalties(problem)
         if len(alphas) > 1:
             X, y = reduced(problem)
-            ratio = problem.l1_ratio
-            return enet_path(X, y, alphas=alphas, l1_ratio=ratio, copy_X=False, **options)[1]
+            return enet_path(X, y, alphas=alphas, copy_X=False, **options)[1]
         # Without a copy it would centre the caller's array.
         centre = problem.intercept
-        model = Lasso(alphas[0], fit_intercept=centre, copy_X=centre, **options)
-        return model.fit(problem.X, problem.y, sample_weight=problem.weights).coef_
+        model = ElasticNet(alphas[0], fit_intercept=centre, copy_X=centre, **options)
+        return model.fit(problem.table, problem.y, sample_weight=problem.weights).coef_.T
 
     def cross_validate(self, problem: Problem, setting: Setting) -> Any:
         from sklearn.linear_model import LassoCV
@@ -222,12 +260,19 @@ class Celer(Contender):
 
     def settings(self, problem: Problem) -> list[Setting]:
         # Its LassoCV cannot be constructed with scikit-learn 1.9.
-        return [] if problem.folds else [Setting(steps=steps) for steps in step_counts(problem)]
+        return (
+            []
+            if problem.folds or problem.y.ndim > 1
+            else [Setting(steps=steps) for steps in step_counts(problem)]
+        )
 
     def fit(self, problem: Problem, setting: Setting) -> Any:
         from celer import celer_path
 
-        options = setting.limits(max_iter=self.ROUNDS)
+        options = setting.limits(max_iter=self.ROUNDS) | {
+            "positive": problem.positive,
+            "weights": problem.factors,
+        }
         if needs_own_intercept(problem):
             X, y = problem.X, problem.y - problem.y.mean()
             options |= {"X_offset": X.mean(axis=0).A1, "X_scale": 1.0}
@@ -242,7 +287,11 @@ class Skglm(Contender):
     first_tol = 1e-2
 
     def settings(self, problem: Problem) -> list[Setting]:
-        return [] if problem.folds else [Setting(steps=steps) for steps in step_counts(problem)]
+        return (
+            []
+            if problem.folds or not problem.is_plain
+            else [Setting(steps=steps) for steps in step_counts(problem)]
+        )
 
     def fit(self, problem: Problem, setting: Setting) -> Any:
         from skglm import ElasticNet, Lasso
@@ -250,7 +299,10 @@ class Skglm(Contender):
         intercept = needs_own_intercept(problem)
         X, y = (problem.X, problem.y) if intercept else reduced(problem)
         alphas = setting.penalties(problem)
-        options = setting.limits(max_iter=NO_LIMIT) | {"fit_intercept": intercept}
+        options = setting.limits(max_iter=NO_LIMIT) | {
+            "fit_intercept": intercept,
+            "positive": problem.positive,
+        }
         if problem.l1_ratio == 1:
             model = Lasso(alphas[0], **options)
         else:
@@ -265,6 +317,8 @@ class Adelie(Contender):
     first_tol = 1e-5
 
     def settings(self, problem: Problem) -> list[Setting]:
+        if problem.positive or problem.y.ndim > 1:
+            return []
         return [
             Setting(steps=steps, threads=threads)
             for steps in reversed(step_counts(problem))
@@ -283,6 +337,7 @@ class Adelie(Contender):
             wrap(X, n_threads=setting.threads),
             glm.gaussian(problem.y, weights=weights),
             alpha=problem.l1_ratio,
+            penalty=problem.factors,
             intercept=problem.intercept,
             early_exit=False,
             n_threads=setting.threads,
@@ -324,19 +379,19 @@ class Spams(Contender):
     distribution = "spams-bin"
 
     def settings(self, problem: Problem) -> list[Setting]:
-        if problem.folds or problem.l1_ratio < 1 or sparse.issparse(problem.X):
-            return []
-        return [Setting()]
+        unsuited = problem.folds or problem.l1_ratio < 1 or problem.factors is not None
+        return [] if unsuited or sparse.issparse(problem.X) else [Setting()]
 
     def fit(self, problem: Problem, setting: Setting) -> Any:
         X, y = reduced(problem)
         return load_spams().lasso(
-            y[:, None],
+            np.asfortranarray(y.reshape(len(y), -1)),
             D=X,
             lambda1=problem.alphas[-1] * len(y),
             L=min(X.shape),  # by default it makes room for every column to be active
             return_reg_path=len(problem.alphas) > 1,
-            numThreads=1,  # it gives each response one thread, and each thread a workspace
+            pos=problem.positive,
+            numThreads=min(y[0].size, THREADS),  # each thread takes a response, and a workspace
         )
 
     def coefs(self, problem: Problem, result: Any) -> Any:

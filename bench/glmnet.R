@@ -17,13 +17,15 @@ load_sparse <- function(shape, x, i, p) {
   NULL
 }
 
-run <- function(y, weights, lambda_, l1_ratio, intercept, folds, gram, tol) {
+run <- function(y, weights, lambda_, l1_ratio, intercept, positive, factors, folds, gram, tol) {
   options <- list(
     quote(X), quote(y),
     weights = weights, lambda = lambda_, alpha = l1_ratio, intercept = intercept == 1,
     standardize = FALSE, type.gaussian = if (gram == 1) "covariance" else "naive"
   )
   if (length(tol) > 0) options <- c(options, thresh = tol, maxit = 1e8)
+  if (positive == 1) options$lower.limits <- 0
+  if (length(factors) > 0) options$penalty.factor <- factors
   if (folds > 0) options$foldid <- sort(rep_len(seq_len(folds), length(y)))
   start <- Sys.time()
   model <<- if (folds > 0) do.call("cv.glmnet", options)$glmnet.fit else do.call("glmnet", options)

@@ -48,6 +48,8 @@ class Glmnet(Contender):
         self._loaded = X
 
     def settings(self, problem: Problem) -> list[Setting]:
+        if problem.y.ndim > 1:
+            return []
         return [
             Setting(steps=steps, gram=gram)
             for steps in reversed(step_counts(problem))
@@ -63,6 +65,8 @@ class Glmnet(Contender):
             lambda_=setting.penalties(problem),
             l1_ratio=problem.l1_ratio,
             intercept=problem.intercept,
+            positive=problem.positive,
+            factors=[] if problem.factors is None else problem.factors,
             folds=problem.folds,
             gram=setting.gram,
             tol=[] if setting.tol is None else setting.tol,

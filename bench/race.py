@@ -5,12 +5,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from bench.contenders import Setting
+from bench.floor import floor_seconds
 from bench.search import TARGET, Entry, Search
 from bench.worker import CONTENDERS, Effort, Run, Worker, save
 from bench.workloads import Problem
 
-# A solution well within the target, so that the first trial has something to be compared with.
-REFERENCE = ("adelie", Setting(tol=1e-13))
 CLOSE = 1.5  # times the quickest trial: near enough to deserve a careful timing
 ALWAYS_RETIMED = 1.2  # seconds
 CAREFUL, BRIEF = Effort(runs=2, seconds=0.6), Effort(runs=1, seconds=0.2)
@@ -31,6 +30,7 @@ class Result:
 class Row:
     pauca: Run | None = None
     pauca_accurate: bool = False
+    floor: float = 0.0  # seconds
     tuned: dict[str, Result] = field(default_factory=dict)  # each peer at its best
     default: dict[str, Result] = field(default_factory=dict)
 
@@ -47,13 +47,11 @@ class Race:
         return run
 
     def _reference(self) -> Run:
-        name, setting = REFERENCE
-        problem = self._problem
-        in_double = replace(problem, y=problem.y.astype(float), folds=0)
-        setting = replace(setting, steps=10 if len(problem.alphas) == 1 else 1)
-        run = self._workers[name].run(save(in_double, self._folder), setting, Effort(), None)
-        if run.failure:
-            raise RuntimeError(f"no reference solution: {name} {run.failure}")
+        """pauca's solution at each penalty, once its recomputed gap has proved it."""
+        on_all_rows = save(replace(self._problem, folds=0), self._folder)
+        run = self._workers["pauca"].run(on_all_rows, Setting(), Effort(), None)
+        if not run.gap <= TARGET / 10:
+            raise RuntimeError(f"no reference solution: {run.failure or run.gap}")
         return run
 
     def _retime(self, search: Search, entries: list[Entry], longest: float) -> dict[str, Result]:
@@ -80,6 +78,7 @@ class Race:
         if "pauca" in names:
             row.pauca = self._workers["pauca"].run(self._file, Setting(), CAREFUL, None)
             row.pauca_accurate = row.pauca.gap <= TARGET
+            row.floor = floor_seconds(self._problem, row.pauca.fit.get("nonzeros", 0))
         settings = {
             name: choices
             for name in names
@@ -93,8 +92,6 @@ class Race:
             search.improve(self._reference())
         if row.pauca and not self._problem.folds:
             search.improve(row.pauca)
-            # Rounding the coefficients to float32 costs far more in the gap than in the objective.
-            row.pauca_accurate = search.excess(row.pauca) <= TARGET
         ends = search.tighten(settings)
         defaults = [(name, choices[0]) for name, choices in settings.items()]
         for entry in defaults:

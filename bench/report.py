@@ -61,47 +61,31 @@ def _with_excess(result: Result) -> str:
 def summary_cells(name: str, row: Row) -> list[str]:
     peer, default, factor = fastest_accurate(row), quickest(row.default), ratio(row)
     run = row.pauca
-    time, gap, memory = run.failure if run else "", "", ""
+    time, in_c, floor, gap, memory = run.failure if run else "", "", "", "", ""
     if run and not run.failure:
         time, gap, memory = milliseconds(run.seconds), small(run.gap), megabytes(run.memory)
+        in_c = milliseconds(run.seconds * run.fit["in C"])
+        floor = f"{milliseconds(row.floor)} ({run.seconds / row.floor:.0f}x)"
     return [
         f"`{name}`",
         time,
+        in_c,
         f"{peer[0]} {milliseconds(peer[1].run.seconds)}" if peer else "",
         f"**{factor:.1f}**" if factor else "",
         f"{default[0]} {_with_excess(default[1])}" if default else "",
+        floor,
         gap,
         memory,
     ]
 
 
 def _summary(rows: Rows) -> str:
-    header = ["workload", "pauca, ms", "fastest peer to 1e-6, ms", "ratio"]
-    header += ["quickest default, ms (excess)", "pauca's gap", "pauca's memory, MB"]
+    header = ["workload", "pauca, ms", "from C", "fastest peer to 1e-6, ms", "ratio"]
+    header += ["quickest default, ms (excess)", "floor, ms", "gap", "memory, MB"]
     text = table(header, (summary_cells(name, row) for name, row in rows.items()))
     if ratios := [factor for row in rows.values() if (factor := ratio(row))]:
         text += f"\n\nGeometric mean of the {len(ratios)} ratios: **{geometric_mean(ratios):.1f}**."
     return text
-
-
-def _peer_cell(tuned: Result | None, default: Result | None) -> str:
-    if not tuned or not default:
-        return ""
-
-    def unfinished(result: Result) -> str:
-        run = result.run
-        return f">{milliseconds(run.seconds)}" if run.seconds else run.failure.partition(":")[0]
-
-    first = milliseconds(tuned.run.seconds) if tuned.accurate else unfinished(tuned)
-    return f"{first} / {unfinished(default) if default.run.failure else _with_excess(default)}"
-
-
-def _peers(rows: Rows, peers: list[str]) -> str:
-    lines = (
-        [f"`{name}`", *(_peer_cell(row.tuned.get(peer), row.default.get(peer)) for peer in peers)]
-        for name, row in rows.items()
-    )
-    return table(["workload", *peers], lines)
 
 
 def _describe(name: str) -> list[str]:
@@ -109,23 +93,24 @@ def _describe(name: str) -> list[str]:
     job = [f"{'path to ' if workload.path else ''}alpha_max/{workload.divisor}"]
     job += [f"l1_ratio {workload.l1_ratio}"] * (workload.l1_ratio < 1)
     job += ["intercept"] * workload.intercept + ["weights"] * workload.weighted
+    job += ["non-negative"] * workload.positive + ["penalty factors"] * workload.factors
+    job += [f"{workload.responses} responses"] * (workload.responses > 1)
+    job += ["data frame"] * workload.in_frame
     job += [f"{workload.folds} folds"] * (workload.folds > 0)
-    return [f"`{name}`", workload.about, ", ".join(job)]
+    return [f"`{name}`", workload.about, ", ".join(job), ", ".join(workload.peers.split()) or "all"]
 
 
-def tables(rows: Rows, peers: list[str]) -> dict[str, str]:
+def tables(rows: Rows) -> dict[str, str]:
     """By the name of their markers in the page."""
     sections = {}
     for title, workloads in SETS.items():
         if chosen := {name: row for name, row in rows.items() if name in workloads}:
             sections[title] = _summary(chosen)
-    if peers:
-        sections["peers"] = _peers(rows, peers)
     return sections
 
 
 def workload_table() -> str:
-    return table(["workload", "X", "job"], map(_describe, WORKLOADS))
+    return table(["workload", "X", "job", "peers"], map(_describe, WORKLOADS))
 
 
 def rewrite(page: Path, sections: dict[str, str]) -> None:

@@ -19,7 +19,7 @@ TOLERANCES = [float(f"{digit}e-{power}") for power in range(1, 17) for digit in 
 HOPELESS = 3  # times the fastest accurate peer: where the search gives a peer up
 HOPELESS_LAG = 4.0  # seconds behind it: likewise
 AFFORDABLE = 0.25  # seconds: no peer is given up below this
-SHORTEST_LIMIT, LONGEST_LIMIT = 3.0, 30.0  # seconds for one trial
+SHORTEST_LIMIT, LONGEST_LIMIT = 2.0, 30.0  # seconds for one trial
 
 
 class Trials:
