@@ -5,11 +5,11 @@ from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
 import pytest
-from interpreter import linux_only, run
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
 import pauca
+from interpreter import linux_only, run
 
 RNG = np.random.default_rng(0)
 BITS = (RNG.random((30, 12)) < 0.4).astype(float)
