@@ -3,6 +3,8 @@
 
 #ifdef PAUCA_NEON
 #include <arm_neon.h>
+#elif defined(__SSE2__)
+#include <emmintrin.h>
 #endif
 
 typedef int32_t vec_sums __attribute__((vector_size(8 * LANES)));
@@ -77,6 +79,8 @@ INLINE vec_sums add_products(vec_sums sums, vec_sums x, vec_sums y)
     int32x4_t low =
         vmlal_s16((int32x4_t)sums, vget_low_s16((int16x8_t)x), vget_low_s16((int16x8_t)y));
     return (vec_sums)vmlal_high_s16(low, (int16x8_t)x, (int16x8_t)y);
+#elif defined(__SSE2__)
+    return sums + (vec_sums)_mm_madd_epi16((__m128i)x, (__m128i)y);
 #else
     typedef uint32_t bits __attribute__((vector_size(8 * LANES)));
     return sums + (x >> 16) * (y >> 16) +
@@ -176,8 +180,149 @@ static void cross_words(int64_t n, const pc_words *A, int64_t a_count, const pc_
     }
 }
 
+/* ---- Panels, for short columns and for few vectors against many ---------------------------- */
+
+enum { VECTOR_PAIRS = 2 * LANES, ROUNDED_ROWS = 8, ROWS_AHEAD = 24 };
+typedef uint32_t lane_pairs __attribute__((vector_size(4 * LANES)));
+
+/* ROUNDED_ROWS rows from i and LANES columns from j, with zeros beyond the edges. */
+INLINE void fetch_tile(pauca_type type, const pc_block *X, int64_t i, int64_t j, vec *rows)
+{
+    if (i + ROUNDED_ROWS > X->rows || j + LANES > X->cols) {
+        double tile[ROUNDED_ROWS][LANES] = {{0}};
+        for (int64_t a = i; a < min_int(i + ROUNDED_ROWS, X->rows); a++)
+            for (int64_t b = j; b < min_int(j + LANES, X->cols); b++)
+                tile[a - i][b - j] = pc_element(
+                    type, X->values, X->row_major ? a * X->stride + b : b * X->stride + a);
+        memcpy(rows, tile, sizeof tile);
+    } else if (X->row_major) {
+        UNROLLED for (int64_t k = 0; k < ROUNDED_ROWS; k++)
+        {
+            rows[k] = fetch(type, X->values, (i + k) * X->stride + j);
+            prefetch(type, X->values, (i + k + ROWS_AHEAD) * X->stride + j);
+        }
+    } else {
+        UNROLLED for (int64_t k = 0; k < ROUNDED_ROWS; k++)
+        {
+            int64_t at = (j + k % LANES) * X->stride + i + k / LANES * LANES;
+            rows[k] = fetch(type, X->values, at);
+            prefetch(type, X->values, at + ROWS_AHEAD);
+        }
+        UNROLLED for (int64_t k = 0; k < ROUNDED_ROWS; k += LANES) transpose(rows + k);
+    }
+}
+
+INLINE void round_panel_of(pauca_type type, pc_panel_source r, uint32_t *panel, double *squares)
+{
+    memset(squares, 0, WORD_PANEL_COLS * sizeof *squares);
+    for (int64_t i = 0; i < r.X.rows; i += ROUNDED_ROWS) {
+        const double *centres[ROUNDED_ROWS];
+        double roots[ROUNDED_ROWS];
+        for (int64_t k = 0; k < ROUNDED_ROWS; k++) {
+            bool exists = i + k < r.X.rows;
+            centres[k] = r.centres + (exists && r.groups ? r.groups[i + k] * WORD_PANEL_COLS : 0);
+            roots[k] = exists && r.root ? r.root[i + k] : exists;
+        }
+        for (int64_t j = 0; j < WORD_PANEL_COLS; j += LANES) {
+            vec rows[ROUNDED_ROWS];
+            fetch_tile(type, &r.X, i, j, rows);
+            vec sum = splat(0);
+            UNROLLED for (int64_t k = 0; k < ROUNDED_ROWS; k++)
+            {
+                vec unit = (rows[k] - load(centres[k] + j)) * load(r.scale + j);
+                rows[k] = unit * (load(r.gain + j) * roots[k]) + ROUNDER;
+                sum += (rows[k] - ROUNDER) * (rows[k] - ROUNDER);
+            }
+            store(squares + j, load(squares + j) + sum);
+            UNROLLED for (int64_t k = 0; k < ROUNDED_ROWS; k += 2)
+            {
+                vec_pairs both = ((vec_pairs)rows[k] & 0xffff) | (vec_pairs)rows[k + 1] << 16;
+                lane_pairs words = __builtin_convertvector(both, lane_pairs);
+                if (i + k < r.X.rows)
+                    memcpy(panel + (i + k) / 2 * WORD_PANEL_COLS + j, &words, sizeof words);
+            }
+        }
+    }
+}
+
+static void round_to_panel(const pc_panel_source *source, uint32_t *panel, double *squares)
+{
+    FOR_TYPE(source->X.type, round_panel_of, *source, panel, squares);
+}
+
+enum { MOST_TILE_VECTORS = LANES == 8 ? 2 : 4, TALLEST_TILE = REGISTERS == 32 ? 8 : 4 };
+
+/* The next piece of the panels is fetched evenly, over all the work on this one. */
+typedef struct {
+    int64_t offset, stride;
+} lookahead;
+
+INLINE void dot_band(int height, int width, int64_t pairs, const uint32_t *panel,
+                     const uint32_t *words, int64_t word_step, int32_t *sums, int64_t step,
+                     lookahead *ahead)
+{
+    for (int64_t j = 0; j < WORD_PANEL_COLS; j += (int64_t)width * VECTOR_PAIRS) {
+        vec_sums tile[TALLEST_TILE][MOST_TILE_VECTORS];
+        UNROLLED for (int t = 0; t < height; t++)
+        {
+            UNROLLED for (int64_t v = 0; v < width; v++)
+                memcpy(&tile[t][v], sums + t * step + j + v * VECTOR_PAIRS, sizeof(vec_sums));
+        }
+        for (int64_t i = 0; i < pairs; i++) {
+            prefetch(PAUCA_UINT8, panel, ahead->offset);
+            if (height <= 2 && width * VECTOR_PAIRS == WORD_PANEL_COLS)
+                prefetch(PAUCA_UINT8, panel, ahead->offset + 64);
+            ahead->offset += ahead->stride;
+            vec_sums x[MOST_TILE_VECTORS];
+            UNROLLED for (int64_t v = 0; v < width; v++)
+                memcpy(&x[v], panel + i * WORD_PANEL_COLS + j + v * VECTOR_PAIRS, sizeof(vec_sums));
+            UNROLLED for (int t = 0; t < height; t++)
+            {
+                vec_sums word = (int32_t)words[i * word_step + t] + (vec_sums){0};
+                UNROLLED for (int v = 0; v < width; v++) tile[t][v] =
+                    add_products(tile[t][v], x[v], word);
+            }
+        }
+        UNROLLED for (int t = 0; t < height; t++)
+        {
+            UNROLLED for (int64_t v = 0; v < width; v++)
+                memcpy(sums + t * step + j + v * VECTOR_PAIRS, &tile[t][v], sizeof(vec_sums));
+        }
+    }
+}
+
+static void cross_panel(int64_t pairs, const uint32_t *panel, const pc_word_pairs *vectors,
+                        int32_t *sums, int64_t step)
+{
+    pc_word_pairs v = *vectors;
+    int64_t rest = v.count % TALLEST_TILE;
+    int64_t tiles = v.count / TALLEST_TILE * (WORD_PANEL_COLS / (2 * VECTOR_PAIRS)) +
+                    divide_up(rest, 2) * (WORD_PANEL_COLS / (MOST_TILE_VECTORS * VECTOR_PAIRS));
+    int64_t pair_bytes = WORD_PANEL_COLS * sizeof *panel;
+    lookahead ahead = {pairs * pair_bytes, divide_up(pair_bytes, tiles)};
+    int64_t t = 0;
+    for (; t + TALLEST_TILE <= v.count; t += TALLEST_TILE)
+        dot_band(TALLEST_TILE, 2, pairs, panel, v.words + t, v.step, sums + t * step, step, &ahead);
+    for (; t + 2 <= v.count; t += 2)
+        dot_band(2, MOST_TILE_VECTORS, pairs, panel, v.words + t, v.step, sums + t * step, step,
+                 &ahead);
+    if (t < v.count)
+        dot_band(1, MOST_TILE_VECTORS, pairs, panel, v.words + t, v.step, sums + t * step, step,
+                 &ahead);
+}
+
+static void widen_sums(int64_t count, const int32_t *restrict sums, double factor,
+                       const double *restrict scale, double *restrict out)
+{
+    for (int64_t j = 0; j < count; j++)
+        out[j] = factor * scale[j] * sums[j];
+}
+
 void FOR_ISA(pc_add_words)(pc_kernels *table)
 {
     table->round_to_words = round_to_words;
     table->cross_words = cross_words;
+    table->round_to_panel = round_to_panel;
+    table->cross_panel = cross_panel;
+    table->widen_sums = widen_sums;
 }

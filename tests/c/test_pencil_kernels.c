@@ -195,6 +195,52 @@ static void test_peaks(int64_t n, bool magnitudes, int64_t wanted)
     free(x);
 }
 
+/* Whole numbers in two groups of rows, so that rounding and the products are exact. */
+static void test_word_panel(int64_t rows, int64_t cols, bool row_major, int64_t count)
+{
+    enum { WIDTH = WORD_PANEL_COLS };
+    int64_t pairs = (rows + 1) / 2;
+    float *values = zeros(rows * cols, sizeof *values);
+    int64_t *groups = zeros(rows, sizeof *groups);
+    double *root = zeros(rows, sizeof *root);
+    double *Z = zeros(WIDTH * rows, sizeof *Z);
+    uint32_t *panel = zeros(pairs * WIDTH, sizeof *panel);
+    double centres[2 * WIDTH] = {0};
+    double scale[WIDTH] = {0};
+    double gain[WIDTH] = {0};
+    for (int64_t i = 0; i < rows; i++) {
+        groups[i] = random_below(2);
+        root[i] = (double)random_below(3);
+        for (int64_t j = 0; j < cols; j++) {
+            centres[j] = (double)j;
+            centres[WIDTH + j] = -7;
+            scale[j] = 0.5;
+            gain[j] = (double)(2 + 2 * (j % 3));
+            float x = (float)(random_below(1001) - 500);
+            values[row_major ? i * cols + j : j * rows + i] = x;
+            Z[j * rows + i] = (x - centres[groups[i] * WIDTH + j]) * scale[j] * gain[j] * root[i];
+        }
+    }
+    pc_block X = {PAUCA_FLOAT32, row_major, values, rows, cols, row_major ? cols : rows};
+    double squares[WIDTH];
+    int32_t sums[WIDTH * WIDTH] = {0};
+    kernel->round_to_panel(&(pc_panel_source){X, centres, scale, gain, groups, root}, panel,
+                           squares);
+    kernel->cross_panel(pairs, panel, &(pc_word_pairs){count, WIDTH, panel}, sums, WIDTH);
+    for (int64_t t = 0; t < count; t++) {
+        double out[WIDTH];
+        kernel->widen_sums(cols, sums + t * WIDTH, 3, gain, out);
+        check("round_to_panel", rows, squares[t], plain_dot(rows, Z + t * rows, Z + t * rows, 1),
+              0);
+        for (int64_t j = 0; j < cols; j++)
+            check("cross_panel", rows, out[j],
+                  3 * gain[j] * plain_dot(rows, Z + t * rows, Z + j * rows, 1), 0);
+    }
+    void *arrays[] = {values, groups, root, Z, panel};
+    for (size_t k = 0; k < sizeof arrays / sizeof *arrays; k++)
+        free(arrays[k]);
+}
+
 int main(void)
 {
     for (int index = 0; (kernel = pc_supported_kernel(index)); index++) {
@@ -206,6 +252,7 @@ int main(void)
             for (int variant = 0; variant < 4; variant++)
                 test_planes(n, variant % 2, variant / 2);
             test_exchanges(n, 1 + random_below(12));
+            test_word_panel(n, 1 + random_below(32), n % 3 == 0, 1 + random_below(32));
             test_peaks(n * n / 3 + 1, n % 2, 1 + random_below(40));
         }
     }
