@@ -32,9 +32,12 @@ static bool find_vectors(pc_analysis *analysis, pc_answers *answers)
     const pc_pencil *pencil = &analysis->cov.pencil;
     bool is_sweep = request->options.sweep != NULL;
     request->ctx->total = is_sweep ? 1 : analysis->count;
+    pc_covariance rough;
+    bool may_be_rough = pc_can_use_rough(request, answers, pencil->n);
     for (int64_t t = 0; t < analysis->count; t++) {
         if (t == 0 || !is_sweep) {
-            if (!pc_solve(pencil, request, NULL, answers))
+            if (!pc_covariance_ready(&analysis->cov, may_be_rough ? &rough : NULL) ||
+                !pc_solve(pencil, request, NULL, answers))
                 return false;
             request->ctx->done++;
         }
@@ -54,7 +57,7 @@ static bool analyse(void *arg)
     const pc_covariance *cov = &analysis->cov;
     const pc_pencil *pencil = &cov->pencil;
     pc_answers answers = {0};
-    bool ok = analysis->prepare(analysis) && pc_covariance_pack(&analysis->cov) &&
+    bool ok = analysis->prepare(analysis) &&
               pc_result_create(pencil, analysis->count, true, &analysis->result) &&
               NEW(ctx, analysis->Ax, pencil->step) && NEW(ctx, analysis->Cx, pencil->step) &&
               pc_answers_init(&answers, &analysis->request, pencil->n, cov->first[1]);

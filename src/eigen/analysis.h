@@ -3,6 +3,7 @@
 #define PAUCA_EIGEN_ANALYSIS_H
 
 #include "eigen/covariance.h"
+#include "eigen/result.h"
 
 typedef struct pc_analysis pc_analysis;
 

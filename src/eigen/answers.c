@@ -44,6 +44,14 @@ void pc_answers_free(pc_answers *answers)
     free(answers->at);
 }
 
+bool pc_all_optimal(const pc_answers *answers)
+{
+    for (int64_t t = 0; t < answers->count; t++)
+        if (!answers->at[t].optimal)
+            return false;
+    return true;
+}
+
 pc_answer *pc_answer_for(const pc_answers *answers, const pc_eig_request *request, int64_t t)
 {
     pc_answer *last = &answers->at[answers->count - 1];

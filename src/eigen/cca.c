@@ -141,10 +141,8 @@ pauca_status pauca_cca(pauca_context *ctx, const pauca_matrix *X, const pauca_ma
         check_limits(&call.analysis))
         pc_analysis_run(&call.analysis, ctx);
     free(call.scores);
-    free(call.halves.vectors);
-    free(call.halves.factors);
-    free(call.c_halves.vectors);
-    free(call.c_halves.factors);
+    pc_outer_products_free(&call.halves);
+    pc_outer_products_free(&call.c_halves);
     pc_point_free(&call.half);
     return pc_result_return(ctx, call.analysis.result, vectors);
 }

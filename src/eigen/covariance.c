@@ -2,59 +2,15 @@
 
 #include <inttypes.h>
 
-#include "eigen/products.h"
-#include "matrix/gram.h"
+#include "eigen/access.h"
 
 /* The Gram matrix is kept if it is this small, or if it fits and a row costs much more than a copy.
  */
 enum { SMALL_GRAM = 640, LARGEST_GRAM = 4096 };
 static const double COSTLY_ENTRY = 4;
 
-/* The products of the narrower view's columns with the other's. The weights are still ones. */
-static bool store_cross_products(pc_covariance *cov, double *gram)
-{
-    int narrow = cov->designs[1].p < cov->designs[0].p;
-    int64_t step = cov->designs[0].step;
-    int64_t end = cov->first[narrow + 1];
-    double *R = NULL;
-    bool ok = NEW(cov->pencil.ctx, R, ROW_BATCH * step);
-    for (int64_t first = cov->first[narrow]; ok && first < end; first += ROW_BATCH) {
-        int64_t count = min_int(ROW_BATCH, end - first);
-        pc_destination destinations[ROW_BATCH];
-        for (int64_t k = 0; k < count; k++) {
-            pc_read_variable(cov, first + k, R + k * step);
-            destinations[k].to[!narrow] = gram + (first + k) * cov->gram_step;
-        }
-        ok = pc_correlate_view(cov, !narrow, R, count, destinations);
-        for (int64_t j = cov->first[!narrow]; ok && j < cov->first[!narrow + 1]; j++)
-            for (int64_t i = first; i < first + count; i++)
-                gram[j * cov->gram_step + i] = gram[i * cov->gram_step + j];
-    }
-    free(R);
-    return ok;
-}
-
-static bool store_gram(pc_covariance *cov)
-{
-    if (cov->views == 1) {
-        pc_gram gram = {0};
-        bool ok = pc_gram_of_all(&cov->designs[0], &gram);
-        cov->gram = gram.values;
-        cov->gram_step = gram.step;
-        return ok;
-    }
-    cov->gram_step = cov->pencil.step;
-    bool ok = NEW(cov->pencil.ctx, cov->gram, cov->pencil.n * cov->gram_step);
-    for (int view = 0; ok && view < 2; view++) {
-        pc_gram gram = {0};
-        ok = pc_gram_of_all(&cov->designs[view], &gram);
-        for (int64_t k = 0, first = cov->first[view]; ok && k < gram.count; k++)
-            COPY(cov->gram + (first + k) * cov->gram_step + first, pc_gram_row(&gram, k),
-                 gram.count);
-        free(gram.values);
-    }
-    return ok && store_cross_products(cov, cov->gram);
-}
+/* Of the largest variance. Below it, what deflation has left is too near the sketch's errors. */
+static const double LEAST_SKETCHED_VARIANCE = 0.02;
 
 static bool open_view(pc_covariance *cov, int view, const pauca_matrix *X,
                       const double *row_weights)
@@ -93,22 +49,6 @@ bool pc_covariance_open(pc_covariance *cov, pauca_context *ctx, pc_gram_role rol
     for (int64_t i = 0; i < n; i++)
         cov->weight[i] = 1;
     pencil->has_c = role != GRAM_IN_A;
-    pencil->rows = pc_covariance_rows;
-    pencil->multiply = pc_covariance_multiply;
-
-    double pass_cost =
-        pc_design_cost(&cov->designs[0]) + (Y ? pc_design_cost(&cov->designs[1]) : 0);
-    pencil->row_cost = 50 + 0.3 * (double)(n * (1 + pencil->has_c));
-    if (n <= SMALL_GRAM ||
-        (n <= LARGEST_GRAM && pass_cost > ROW_BATCH * COSTLY_ENTRY * (double)n)) {
-        pencil->term_cost = pencil->row_cost / 2;
-        return store_gram(cov);
-    }
-    pencil->block = pc_covariance_block;
-    pencil->samples = X->rows;
-    pencil->pass_cost = 1000 + 1.5 * pass_cost;
-    pencil->row_cost += 0.3 * pass_cost + 2 * (double)X->rows;
-    pencil->term_cost = 3 * pass_cost / (double)n;
     return true;
 }
 
@@ -118,12 +58,55 @@ void pc_covariance_close(pc_covariance *cov)
     for (int view = 0; view < 2; view++) {
         pc_design_free(&cov->designs[view]);
         pc_source_close(&cov->sources[view]);
+        pc_compressed_free(&cov->by_rows[view]);
     }
-    void *arrays[] = {cov->weight,          cov->ridge,           cov->gram,
-                      cov->panels,          cov->a_terms.vectors, cov->a_terms.factors,
-                      cov->c_terms.vectors, cov->c_terms.factors};
-    for (size_t k = 0; k < sizeof arrays / sizeof *arrays; k++)
-        free(arrays[k]);
+    pc_outer_products_free(&cov->a_terms);
+    pc_outer_products_free(&cov->c_terms);
+    pc_sketch_free(&cov->sketch);
+    free(cov->weight);
+    free(cov->ridge);
+    free(cov->gram);
+}
+
+static bool stands_above_rounding(const pc_covariance *cov)
+{
+    for (int64_t i = 0; cov->role == GRAM_IN_A && i < cov->pencil.n; i++)
+        if (cov->pencil.diagonal[i] >= LEAST_SKETCHED_VARIANCE)
+            return true;
+    return cov->role != GRAM_IN_A;
+}
+
+static bool choose_exact_access(pc_covariance *cov)
+{
+    int64_t n = cov->pencil.n;
+    bool is_sparse = cov->access == &pc_from_sparse || pc_suits_sparse_access(cov);
+    double row_cost = is_sparse ? pc_from_sparse.costs(cov).row : pc_pass_cost(cov) / ROW_BATCH;
+    if (n <= SMALL_GRAM || (n <= LARGEST_GRAM && row_cost > COSTLY_ENTRY * (double)n)) {
+        pc_use_access(cov, &pc_from_gram);
+        return cov->gram || pc_store_gram(cov);
+    }
+    bool is_ready = !is_sparse || cov->access == &pc_from_sparse;
+    pc_use_access(cov, is_sparse ? &pc_from_sparse : &pc_from_data);
+    return is_ready || pc_transpose_views(cov);
+}
+
+bool pc_covariance_ready(pc_covariance *cov, pc_covariance *rough)
+{
+    bool is_first = !cov->access;
+    cov->pencil.rough = NULL;
+    if (!rough || !stands_above_rounding(cov))
+        pc_sketch_free(&cov->sketch);
+    else if (is_first && pc_suits_sketch(cov) && !pc_build_sketch(cov))
+        return false;
+    if (!rough || !cov->sketch.panels)
+        return choose_exact_access(cov);
+    pc_use_access(cov, &pc_from_data);
+    *rough = *cov;
+    rough->c_terms.count = 0;
+    rough->pencil.noise += pc_sketch_error(cov);
+    pc_use_access(rough, &pc_from_sketch);
+    cov->pencil.rough = &rough->pencil;
+    return true;
 }
 
 bool pc_add_outer_product(pc_covariance *cov, pc_outer_products *terms, double factor,
@@ -137,6 +120,11 @@ bool pc_add_outer_product(pc_covariance *cov, pc_outer_products *terms, double f
     terms->factors[terms->count++] = factor;
     for (int64_t i = 0; terms == &cov->a_terms && i < pencil->n; i++)
         pencil->diagonal[i] += factor * v[i] * v[i];
-    pencil->row_cost += 0.1 * (double)pencil->n;
     return true;
+}
+
+void pc_outer_products_free(pc_outer_products *terms)
+{
+    free(terms->vectors);
+    free(terms->factors);
 }

@@ -1,10 +1,10 @@
 /* A pencil made from data. Variable i is weight[i] z_i, where z_i is a unit column of one of the
  * views. Each matrix is a part of those variables' Gram matrix, plus a few outer products, and C
- * has a ridge too. Rows are computed when they are needed, unless the Gram matrix is cheap. */
+ * has a ridge too. */
 #ifndef PAUCA_EIGEN_COVARIANCE_H
 #define PAUCA_EIGEN_COVARIANCE_H
 
-#include "eigen/result.h"
+#include "eigen/pencil.h"
 #include "matrix/design.h"
 
 /* Where the Gram matrix goes. */
@@ -21,7 +21,15 @@ typedef struct {
     double *factors;
 } pc_outer_products;
 
+/* Copies X and Y to 16 bits. Starts as zeros. */
 typedef struct {
+    int64_t pairs;    /* of rows */
+    uint32_t *panels; /* each view starts a new one */
+    double *scale;    /* that makes each column a variable */
+    int32_t *gram;    /* NULL, or the products of all the panels' columns */
+} pc_sketch;
+
+typedef struct pc_covariance {
     pc_pencil pencil; /* first, so that its functions can find the rest */
     pc_gram_role role;
     int views;
@@ -31,9 +39,16 @@ typedef struct {
     double *weight;
     double *ridge; /* added to C's diagonal */
     pc_outer_products a_terms, c_terms;
+    /* NULL, or each row's class. C's terms then take out the classes' means, and term c holds
+     * those of class c, over class_unit. */
+    const int64_t *classes;
+    double class_unit;
+
+    const struct pc_gram_access *access;
     double *gram; /* NULL, or that of the z_i */
     int64_t gram_step;
-    double *panels; /* NULL, or the variables themselves, a few columns at a time */
+    pc_compressed by_rows[2]; /* empty, or the transposes of sparse views */
+    pc_sketch sketch;
 } pc_covariance;
 
 /* Measures X, and Y if not NULL, whose rows have the given weights or NULL. The caller then sets
@@ -43,17 +58,22 @@ bool pc_covariance_open(pc_covariance *cov, pauca_context *ctx, pc_gram_role rol
                         const pauca_matrix *X, const pauca_matrix *Y, const double *row_weights);
 void pc_covariance_close(pc_covariance *cov);
 
+/* Readies the pencil for a search, by the cheapest way to its rows. `rough` is NULL, or room for a
+ * rough pencil, which borrows all its arrays and lasts until A changes. */
+bool pc_covariance_ready(pc_covariance *cov, pc_covariance *rough);
+
+static inline int pc_view_of(const pc_covariance *cov, int64_t variable)
+{
+    return variable >= cov->first[1];
+}
+
 static inline const pc_design *pc_design_of(const pc_covariance *cov, int64_t variable,
                                             int64_t *column)
 {
-    int view = variable >= cov->first[1];
+    int view = pc_view_of(cov, variable);
     *column = variable - cov->first[view];
     return &cov->designs[view];
 }
-
-/* Once the weights are set, copies short dense data into a form that gives rows several times
- * faster, if it is small enough. */
-bool pc_covariance_pack(pc_covariance *cov);
 
 /* The sum of the point's variables in one view, in the design's step of elements. */
 bool pc_scores(const pc_covariance *cov, const pc_point *point, int view, double *scores);
@@ -64,5 +84,6 @@ bool pc_correlate(const pc_covariance *cov, const double *R, int64_t count, doub
 /* Adds factor v v' to the terms, and for A to the diagonal too. */
 bool pc_add_outer_product(pc_covariance *cov, pc_outer_products *terms, double factor,
                           const double *v);
+void pc_outer_products_free(pc_outer_products *terms);
 
 #endif

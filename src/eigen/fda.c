@@ -79,6 +79,8 @@ static void scale_variables(fda_call *call, double *means)
     double total_weight = 0;
     for (int64_t c = 0; c < call->classes; c++)
         total_weight += call->sizes[c] * class_weight(call, c);
+    cov->classes = call->labels;
+    cov->class_unit = sqrt(total_weight / (double)design->n);
     for (int64_t j = 0; j < pencil->n; j++) {
         double within = 1;
         for (int64_t c = 0; c < call->classes; c++)

@@ -78,6 +78,34 @@ static bool given_multiply(const pc_pencil *pencil, const pc_point *point, doubl
     return true;
 }
 
+/* The lower triangle decides, as the matrix may be symmetric only to rounding. */
+static void read_block(const pc_source *M, const double *unit, double divisor,
+                       const int64_t *variables, int64_t count, double *out, int64_t step)
+{
+    for (int64_t a = 0; a < count; a++) {
+        const void *line = pc_line(M, variables[a]);
+        double factor = unit[variables[a]] / divisor;
+        for (int64_t b = 0; b < a; b++)
+            out[b * step + a] = out[a * step + b] =
+                factor * (pc_element(M->dense.type, line, variables[b]) * unit[variables[b]]);
+    }
+}
+
+static bool given_block(const pc_pencil *pencil, const int64_t *variables, int64_t count, double *A,
+                        double *C, int64_t step)
+{
+    const pc_given *given = (const pc_given *)pencil;
+    read_block(&given->A, pencil->unit, pencil->value_unit, variables, count, A, step);
+    if (C)
+        read_block(&given->C, pencil->unit, 1, variables, count, C, step);
+    for (int64_t a = 0; a < count; a++) {
+        A[a * (step + 1)] = pencil->diagonal[variables[a]];
+        if (C)
+            C[a * (step + 1)] = 1;
+    }
+    return true;
+}
+
 typedef struct {
     const pc_given *given;
     double diagonal;
@@ -235,9 +263,11 @@ bool pc_given_open(pc_given *given, pauca_context *ctx, const pauca_matrix *A,
                               pencil->value_unit;
     pencil->rows = given_rows;
     pencil->multiply = given_multiply;
-    pencil->row_cost = 30 + 0.3 * (double)(n * (1 + pencil->has_c));
-    pencil->term_cost = given->A.is_sparse ? 10 + (double)given->A.sparse.csc.starts[n] / (double)n
-                                           : pencil->row_cost / 2;
+    pencil->block = given->A.is_sparse || given->C.is_sparse ? NULL : given_block;
+    pencil->cost.entry = 2 * (1 + pencil->has_c);
+    pencil->cost.row = 30 + 0.3 * (double)(n * (1 + pencil->has_c));
+    pencil->cost.term = given->A.is_sparse ? 10 + (double)given->A.sparse.csc.starts[n] / (double)n
+                                           : pencil->cost.row / 2;
     return true;
 }
 

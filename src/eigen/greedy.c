@@ -30,7 +30,7 @@ static pc_planes planes_of(const pc_search *search, int64_t leaving)
     return planes;
 }
 
-static void score_planes(pc_search *search, int64_t leaving)
+void pc_score_planes(pc_search *search, int64_t leaving)
 {
     pc_planes planes = planes_of(search, leaving);
     pc_kernel()->plane_values(search->pencil->n, &planes, search->scores);
@@ -98,7 +98,7 @@ bool pc_grow(pc_search *search)
         room.total = min_int(room.total, point->count < GROWN_SINGLY ? 1 : point->count / 16);
         if (!pc_multiply(search))
             return false;
-        score_planes(search, -1);
+        pc_score_planes(search, -1);
         int64_t count = pc_rank_within(search, &room, false);
         if (count == 0)
             break;
@@ -139,7 +139,7 @@ bool pc_best_swaps(pc_search *search, int64_t wanted, pc_move *moves, int64_t *c
         for (int view = 0; view < 2; view++)
             if (room.most[view] > 0 || view == pc_view(&room, point->at[j]))
                 allowed.most[view] = wanted;
-        score_planes(search, j);
+        pc_score_planes(search, j);
         int64_t found = pc_rank_within(search, &allowed, false);
         for (int64_t k = 0; k < found; k++)
             moves[listed++] = (pc_move){search->ranked[k].score, j, search->ranked[k].index};

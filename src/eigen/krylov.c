@@ -99,8 +99,8 @@ static void restart(basis *b)
     b->count = 1;
 }
 
-/* Writes the next direction after the basis. */
-static void take_residual(basis *b)
+/* Writes the next direction after the basis, and returns its relative size. */
+static double take_residual(basis *b)
 {
     pc_krylov *problem = b->problem;
     double *r = b->V + b->count * b->step;
@@ -108,9 +108,10 @@ static void take_residual(basis *b)
     const double *Cx = b->CV + BASIS * b->step;
     for (int64_t i = 0; i < problem->size; i++)
         r[i] = Ax[i] - problem->value * Cx[i];
-    problem->residual = sqrt(pc_dot(problem->size, r, r) / pc_dot(problem->size, Cx, Cx));
+    double size = sqrt(pc_dot(problem->size, r, r) / pc_dot(problem->size, Cx, Cx));
     for (int64_t i = 0; problem->penalty && i < problem->size; i++)
         r[i] /= problem->penalty[i] + fabs(problem->value) + NEGLIGIBLE;
+    return size;
 }
 
 static bool iterate(basis *b)
@@ -126,8 +127,7 @@ static bool iterate(basis *b)
             at_restart = problem->value;
             restart(b);
         }
-        take_residual(b);
-        if (!extended || problem->residual <= problem->tolerance * fabs(problem->value))
+        if (!extended || take_residual(b) <= problem->tolerance * fabs(problem->value))
             break;
     }
     return true;

@@ -15,7 +15,7 @@ typedef struct {
     double tolerance;      /* of the residual, relative to the value */
     int64_t most_products;
 
-    double value, residual; /* results */
+    double value; /* the result */
 } pc_krylov;
 
 /* x holds the start, and then the answer, with x'Cx = 1. Its value never falls. */

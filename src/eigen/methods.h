@@ -12,6 +12,10 @@ typedef struct {
     int64_t entering;
 } pc_move;
 
+/* Given Ax and Cx, sets each variable's score to the best value in its plane with the point, less
+ * the member at `leaving` unless that is -1. Members score -INFINITY. */
+void pc_score_planes(pc_search *search, int64_t leaving);
+
 /* Makes the move, and polishes. */
 bool pc_make_move(pc_search *search, pc_move move);
 
@@ -29,12 +33,31 @@ bool pc_cwa(pc_search *search);
 
 typedef struct {
     int64_t patience;       /* swaps to try after the last gain, for the worse if need be */
-    bool screened;          /* in PCA, consider only the likeliest variables */
+    bool screened;          /* in PCA, never judge every swap of every variable */
     const pc_point *barred; /* NULL, or variables that may not enter for the first few moves */
 } pc_walk;
 
 /* Fills the support and swaps, by tabu search. */
 bool pc_refit_search(pc_search *search, pc_walk walk);
+
+/* Lists the variables whose moves come nearest to helping, at the front of `ranked`. */
+bool pc_list_entrants(pc_search *search, int64_t wanted, int64_t *count);
+
+/* ---- part.c: swaps among a few variables --------------------------------------------------- */
+
+/* Sorts the variables, and searches among them. Members that are not listed keep their proportions,
+ * which needs C = I and a fresh Ax, and leaves the point unpolished. */
+bool pc_search_among(pc_search *search, int64_t *variables, int64_t count, int64_t patience);
+
+/* Whether a product and a part cost less than the rows of a few moves. */
+static inline bool pc_has_costly_rows(const pc_search *search)
+{
+    pc_costs cost = search->pencil->cost;
+    return search->pencil->block && cost.pass > 2e4 + 40 * (cost.member + 64 * cost.entry);
+}
+
+/* For PCA where rows are costly, or the support so large that a swap hardly disturbs the rest. */
+bool pc_search_border(pc_search *search, pc_walk walk);
 
 /* ---- truncation.c -------------------------------------------------------------------------- */
 
@@ -43,6 +66,9 @@ bool pc_tpm(pc_search *search);
 
 /* The same until the support settles, for a start. */
 bool pc_tpm_briefly(pc_search *search);
+
+/* One step of it. */
+bool pc_tpm_once(pc_search *search);
 
 /* Tan, Wang, Liu and Zhang's truncated Rayleigh flow. */
 bool pc_trf(pc_search *search);

@@ -13,7 +13,7 @@
 #include "core/numbers.h"
 #include "kernel/kernel.h"
 
-enum { ROW_BATCH = 8 };
+enum { ROW_BATCH = 8, WIDEST_BATCH = 32 };
 
 /* Far below any value that matters at A's size, and safe to square. */
 #define NEGLIGIBLE 1e-60
@@ -31,6 +31,14 @@ typedef struct {
     int64_t total, split, most[2];
 } pc_limits;
 
+typedef struct {
+    double pass;          /* any call for rows or a product */
+    double row;           /* each row */
+    double product, term; /* more for a product, and for each of its non-zeros */
+    double member, entry; /* each variable of a block, and each of its entries */
+    int64_t batch;        /* 0, or more rows than ROW_BATCH that one pass can give */
+} pc_costs;
+
 typedef struct pc_pencil pc_pencil;
 struct pc_pencil {
     pauca_context *ctx;
@@ -44,18 +52,23 @@ struct pc_pencil {
     double ceiling;    /* known to bound every value; it may be infinite */
     bool semidefinite; /* A is known to be */
 
-    /* Writes the first n elements of up to ROW_BATCH rows of each matrix. */
+    /* Writes the first n elements of a batch of rows of each matrix. */
     bool (*rows)(const pc_pencil *pencil, const int64_t *indices, int64_t count, double *const *A,
                  double *const *C);
     bool (*multiply)(const pc_pencil *pencil, const pc_point *point, double *Ax, double *Cx);
-    /* NULL, or a way to the entries among some variables that reads only their `samples` values. */
+    /* NULL, or a way to the entries among some variables that needs none of their rows. */
     bool (*block)(const pc_pencil *pencil, const int64_t *variables, int64_t count, double *A,
                   double *C, int64_t step);
-    int64_t samples;
-    double pass_cost; /* of any call for rows or a product */
-    double row_cost;  /* of each row */
-    double term_cost; /* of each non-zero in a product */
+    pc_costs cost;
+    /* NULL, or a cheaper pencil in the same units, which is near enough to guide a search. */
+    const pc_pencil *rough;
 };
+
+static inline double pc_product_cost(const pc_pencil *pencil, int64_t nonzeros)
+{
+    pc_costs cost = pencil->cost;
+    return cost.pass + cost.row + cost.product + (double)nonzeros * cost.term;
+}
 
 static inline int64_t pc_padded_count(int64_t count)
 {

@@ -4,6 +4,43 @@
 #include "eigen/search.h"
 
 enum { ROUGH_BLOCK = 96, ROUGH_PRODUCTS = 24, MOST_PRODUCTS = 3000, ONE_AT_A_TIME = 64 };
+enum { LARGEST_MULTIPLIED = 1024 };
+
+static bool multiply_by_block(void *arg, double *v, double *Av, double *Cv)
+{
+    (void)Cv;
+    const pc_small *block = arg;
+    for (int64_t k = 0; k < block->size; k++)
+        Av[k] = pc_dot(block->size, block->H + k * block->step, v);
+    *block->work += 0.12 * (double)(block->size * block->step);
+    return true;
+}
+
+/* The top eigenvalue of a large block in PCA stands well clear, so a few products find it. */
+static bool is_quicker_by_products(const pc_search *search, pc_effort effort)
+{
+    return search->is_like_pca && effort == POLISH_QUICK && search->point.count > LARGE_SUPPORT &&
+           search->point.count <= LARGEST_MULTIPLIED;
+}
+
+static bool solve_block_by_products(pc_search *search)
+{
+    pc_point *point = &search->point;
+    pc_small *block = &search->block;
+    pc_krylov krylov = {.ctx = search->ctx,
+                        .work = &search->work,
+                        .size = point->count,
+                        .multiply = multiply_by_block,
+                        .arg = block,
+                        .tolerance = 1e-7,
+                        .most_products = MOST_PRODUCTS};
+    if (!pc_rows_block(&search->rows, point->at, point->count, block) ||
+        !pc_krylov_top(&krylov, point->x))
+        return false;
+    COPY(block->x, point->x, point->count);
+    point->value = krylov.value;
+    return true;
+}
 
 static bool solve_block(pc_search *search, const double *penalty, bool certain)
 {
@@ -36,8 +73,7 @@ static bool multiply_on_support(void *arg, double *v, double *Av, double *Cv)
     return ok;
 }
 
-static bool solve_by_products(pc_search *search, const double *penalty, pc_effort effort,
-                              double *residual)
+static bool solve_by_products(pc_search *search, const double *penalty, pc_effort effort)
 {
     pc_krylov krylov = {.ctx = search->ctx,
                         .work = &search->work,
@@ -51,7 +87,6 @@ static bool solve_by_products(pc_search *search, const double *penalty, pc_effor
     if (!pc_krylov_top(&krylov, search->point.x))
         return false;
     search->point.value = krylov.value;
-    *residual = krylov.residual;
     return true;
 }
 
@@ -64,9 +99,10 @@ static bool has_block(const pc_search *search, pc_effort effort)
 
 static bool polish_freely(pc_search *search, const double *penalty, pc_effort effort)
 {
-    double residual = 0;
+    if (is_quicker_by_products(search, effort))
+        return solve_block_by_products(search);
     return has_block(search, effort) ? solve_block(search, penalty, effort == POLISH_CERTAIN)
-                                     : solve_by_products(search, penalty, effort, &residual);
+                                     : solve_by_products(search, penalty, effort);
 }
 
 bool pc_polish_penalised(pc_search *search, const double *penalty)
@@ -127,6 +163,8 @@ static bool step_towards_point(const pc_point *feasible, pc_point *top)
 bool pc_polish_point(pc_search *search, pc_effort effort)
 {
     pc_point *point = &search->point;
+    if (is_quicker_by_products(search, effort)) /* to read the block in the order of memory */
+        pc_sort_point(point, search->ranked);
     for (;;) {
         if (!(pc_dot(point->count, point->x, point->x) > NEGLIGIBLE))
             point->x[0] = 1;
@@ -154,19 +192,16 @@ bool pc_dense_top(pc_search *search, pc_effort effort, double *ceiling)
         point->x[i] *= next_random(&random) & 1 ? 1 : -1;
     }
     *ceiling = INFINITY;
-    double residual = 0;
     bool by_block = has_block(search, effort);
     bool certain = effort == POLISH_CERTAIN;
     if (pencil->n > ROUGH_BLOCK &&
-        !solve_by_products(search, NULL, by_block ? POLISH_ROUGH : effort, &residual))
+        !solve_by_products(search, NULL, by_block ? POLISH_ROUGH : effort))
         return false;
     if (by_block || (certain && pencil->n <= LARGEST_BLOCK)) {
         if (!solve_block(search, NULL, certain))
             return false;
         if (certain)
             *ceiling = point->value + pc_slack(pencil, point);
-    } else if (certain && !pencil->has_c && residual <= 1e-8 * fabs(point->value)) {
-        *ceiling = point->value + residual + pc_slack(pencil, point);
     }
     return true;
 }

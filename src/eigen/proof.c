@@ -1,4 +1,5 @@
 /* Bounds on the best value, and proofs that an answer has it. */
+#include "eigen/ceiling.h"
 #include "eigen/solve.h"
 #include "eigen/tree.h"
 
@@ -44,7 +45,7 @@ static bool is_worth_a_tree(const pc_pencil *pencil, const pc_answer *answer, do
     double n = (double)pencil->n;
     double depth = min_real((double)answer->limits.total, n / 3);
     return !answer->optimal && pencil->n <= LARGEST_BLOCK &&
-           n * ((4 + 3 * depth) * n + pencil->row_cost + pencil->pass_cost / ROW_BATCH) <= budget;
+           n * ((4 + 3 * depth) * n + pencil->cost.row + pencil->cost.pass / ROW_BATCH) <= budget;
 }
 
 static bool load(prover *p)
@@ -126,20 +127,28 @@ static bool lower_by_trees(prover *p, pc_answer *answer, double budget)
     return true;
 }
 
-bool pc_tighten(pc_search *search, pc_answers *answers, double budget)
+/* A factor proves the dense eigenvalue, but products often show that it would not help. */
+static bool lower_by_dense_top(pc_search *search, double squares, double *bound)
 {
     const pc_pencil *pencil = search->pencil;
-    bool all_optimal = true;
-    for (int64_t t = 0; t < answers->count; t++)
-        all_optimal &= answers->at[t].optimal;
-    double ceiling = INFINITY;
-    if (all_optimal || (pencil->has_c && pencil->n > LARGEST_BLOCK))
-        return true;
-    if (!pc_dense_top(search, POLISH_CERTAIN, &ceiling))
+    pc_bracket top = {-INFINITY, INFINITY};
+    if (!pencil->has_c && pencil->n > MODEST_SUPPORT &&
+        !pc_bracket_top(pencil, squares, *bound, &search->work, &top))
         return false;
-    pc_answer *last = &answers->at[answers->count - 1];
-    last->bound = min_real(last->bound, ceiling);
+    if (pencil->n <= LARGEST_BLOCK && top.low < *bound && !pc_is_closed(top) &&
+        !pc_dense_top(search, POLISH_CERTAIN, &top.high))
+        return false;
+    *bound = min_real(*bound, top.high);
+    return true;
+}
 
+bool pc_tighten(pc_search *search, pc_answers *answers, double squares, double budget)
+{
+    const pc_pencil *pencil = search->pencil;
+    if (pc_all_optimal(answers))
+        return true;
+    if (!lower_by_dense_top(search, squares, &answers->at[answers->count - 1].bound))
+        return false;
     prover p;
     prover_init(&p, search);
     bool ok = true;
@@ -156,11 +165,11 @@ bool pc_tighten(pc_search *search, pc_answers *answers, double budget)
 bool pc_bound_closely(const pc_pencil *pencil, bool positive, pc_answers *answers)
 {
     pc_search search;
-    pc_survey survey = {0};
+    pc_survey survey = {.squares = INFINITY};
     bool ok = pc_search_init(&search, pencil, positive, 0) &&
-              (pencil->has_c ||
-               pc_survey_rows(&survey, pencil, positive, false, SURVEY_BUDGET, answers)) &&
-              pc_tighten(&search, answers, TREE_BUDGET);
+              (pencil->has_c || pc_survey_rows(&survey, pencil, positive, SURVEY_FOR_BOUNDS,
+                                               SURVEY_BUDGET, answers)) &&
+              pc_tighten(&search, answers, survey.squares, TREE_BUDGET);
     pc_survey_free(&survey);
     pc_search_free(&search);
     return ok;

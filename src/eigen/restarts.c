@@ -11,12 +11,15 @@ enum { MOST_LANES = 8, ELITE = 8, FEW_RIVALS = 3, SORTED_SEEDS = 1024, LANE_BYTE
 
 /* A run is one start or one shake. Outside PCA, starts end in many more different places. A gain
  * buys runs up to GROWTH times as many as it took, and up to MOST_GROWTH times the least. */
-enum { LEAST_PCA_RUNS = 36, LEAST_RUNS = 64, GROWTH = 3, MOST_GROWTH = 8, PATIENCE = 6 };
+enum { LEAST_VAST_RUNS = 8, LEAST_PCA_RUNS = 36, LEAST_RUNS = 64 };
+enum { GROWTH = 3, MOST_GROWTH = 8, PATIENCE = 6 };
 
-static const double REACH = 1.0 / 3; /* of the best value */
+static const double REACH = 1.0 / 3; /* of the best value: a gap that a shake may close */
+static const double NEAR_TIE = 3e-5;
 /* The least to spend once a later start has made the best two: promise is then a poor guide. */
 static const double RUGGED_WORK = 3e6;
 static const double MOST_WORK = 1.2e9;
+static const double SPARE_PASSES = 600; /* on top of that, or large data would get very few runs */
 
 typedef struct {
     pc_search search;
@@ -27,6 +30,7 @@ typedef struct {
 typedef struct {
     const pc_pencil *pencil;
     const pc_survey *survey;
+    pc_search *judge;
     int lane_count;
     lane lanes[MOST_LANES];
     pc_point elite[ELITE]; /* the best distinct points, best first */
@@ -40,7 +44,8 @@ static bool start_afresh(pc_search *search, int64_t seed)
 {
     pc_start_at(search, seed);
     if (search->is_like_pca) {
-        if (!pc_tpm_briefly(search))
+        bool is_small = search->limits.total <= LARGE_SUPPORT;
+        if (!(is_small && pc_has_costly_rows(search) ? pc_tpm_once : pc_tpm_briefly)(search))
             return false;
     } else {
         pc_limits limits = search->limits;
@@ -155,19 +160,19 @@ static bool plan_starts(team *t, pc_search *search)
     return true;
 }
 
-/* How many of the elite are near enough to the best for a shake to close the gap. */
-static int count_rivals(const team *t)
+/* How many of the elite are within a share of the best value. */
+static int count_within(const team *t, double share)
 {
     int count = 1;
     while (count < ELITE && t->elite[count].count > 0 &&
-           t->elite[0].value - t->elite[count].value <= REACH * fabs(t->elite[0].value))
+           t->elite[0].value - t->elite[count].value <= share * fabs(t->elite[0].value))
         count++;
     return count;
 }
 
 static void plan_shakes(team *t)
 {
-    int rivals = count_rivals(t);
+    int rivals = count_within(t, REACH);
     for (int k = 0; k < t->lane_count; k++) {
         t->lanes[k].seed = -1;
         t->lanes[k].origin = &t->elite[k % rivals];
@@ -191,19 +196,37 @@ static void begin_answer(team *t, const pc_answer *answer, const double *promise
         t->lanes[k].search.limits = answer->limits;
 }
 
+/* A rough pencil may put near ties in the wrong order. */
+static bool choose_winner(team *t, pc_answer *answer)
+{
+    int ties = t->judge ? count_within(t, NEAR_TIE) : 1;
+    double best = -INFINITY;
+    pc_point_copy(&answer->point, &t->elite[0]);
+    for (int k = 0; ties > 1 && k < ties; k++) {
+        pc_point_copy(&t->judge->point, &t->elite[k]);
+        if (!pc_polish_point(t->judge, POLISH_QUICK))
+            return false;
+        if (t->judge->point.value > best)
+            pc_point_copy(&answer->point, &t->elite[k]);
+        best = max_real(best, t->judge->point.value);
+    }
+    return true;
+}
+
 /* Explores first, and then shakes and explores in turn. Where the starts of PCA end in only a
  * few good places, one round of shakes completes the search. */
 static bool improve(team *t, pc_search *search, pc_answer *answer, double effort, double budget)
 {
     double begun = work_done(t);
-    int64_t least = (int64_t)ceil(effort * (search->is_like_pca ? LEAST_PCA_RUNS : LEAST_RUNS));
+    int usual = answer->limits.total > MODEST_SUPPORT ? LEAST_VAST_RUNS : LEAST_PCA_RUNS;
+    int64_t least = (int64_t)ceil(effort * (search->is_like_pca ? usual : LEAST_RUNS));
     int64_t wanted = least;
     double least_work = 0;
     for (int64_t runs = 0;
          work_done(t) - begun < budget && (runs < wanted || work_done(t) - begun < least_work);
          runs += t->lane_count) {
         bool is_last = search->is_like_pca && wanted == least && 3 * runs >= least &&
-                       count_rivals(t) <= FEW_RIVALS;
+                       count_within(t, REACH) <= FEW_RIVALS;
         if (is_last || (2 * runs >= least && t->rounds % 2 == 1))
             plan_shakes(t);
         else if (!plan_starts(t, search))
@@ -212,16 +235,15 @@ static bool improve(team *t, pc_search *search, pc_answer *answer, double effort
         double second = t->elite[1].count > 0 ? t->elite[1].value : best;
         if (!run_round(t, search, begun + budget))
             return false;
-        if (runs > 0 && t->lanes[0].seed >= 0 && count_rivals(t) == ELITE &&
+        if (runs > 0 && t->lanes[0].seed >= 0 && count_within(t, REACH) == ELITE &&
             t->elite[1].value > second)
             least_work = effort * RUGGED_WORK;
-        if (t->elite[0].value > best && runs > 0)
+        if (t->elite[0].value > best + 1e-6 * fabs(best) && runs > 0)
             wanted = min_int(max_int(wanted, GROWTH * (runs + t->lane_count)), MOST_GROWTH * least);
         else if (is_last)
             break;
     }
-    pc_point_copy(&answer->point, &t->elite[0]);
-    return true;
+    return choose_winner(t, answer);
 }
 
 /* Takes the point from one answer's limits to another's. */
@@ -241,7 +263,9 @@ static bool carry(pc_search *search, const pc_answer *from, pc_answer *to)
 static bool sweep(team *t, pc_search *search, const pc_eig_request *request, pc_answers *answers)
 {
     int64_t last = answers->count - 1;
-    double budget = request->work_limit < INFINITY ? request->work_limit / 2 : MOST_WORK;
+    double budget = request->work_limit < INFINITY
+                        ? request->work_limit / 2
+                        : MOST_WORK + min_real(SPARE_PASSES * t->pencil->cost.pass, 2 * MOST_WORK);
     search->work_limit = search->work + budget / 2;
     for (int64_t k = last; k >= 0; k--) {
         double effort = k == last ? 1 : 1 / (double)last;
@@ -268,12 +292,13 @@ static int lanes_for(const pc_pencil *pencil, int64_t most)
     return (int)max_real(1, min_real(wanted, LANE_BYTES / bytes));
 }
 
-bool pc_restart(pc_search *search, const pc_eig_request *request, const pc_survey *survey,
-                pc_answers *answers)
+bool pc_restart(pc_search *search, pc_search *judge, const pc_eig_request *request,
+                const pc_survey *survey, pc_answers *answers)
 {
     const pc_pencil *pencil = search->pencil;
     int64_t most = answers->at[answers->count - 1].limits.total;
-    team t = {.pencil = pencil, .survey = survey, .lane_count = lanes_for(pencil, most)};
+    team t = {
+        .pencil = pencil, .survey = survey, .judge = judge, .lane_count = lanes_for(pencil, most)};
     bool ok = NEW(search->ctx, t.seeds, survey->rows) && NEW(search->ctx, t.is_covered, pencil->n);
     for (int k = 0; ok && k < ELITE; k++)
         ok = pc_point_init(&t.elite[k], search->ctx, most);

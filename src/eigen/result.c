@@ -15,24 +15,16 @@ bool pc_result_create(const pc_pencil *pencil, int64_t count, bool from_data,
 }
 
 /* Entries that are equal but for rounding count as equal, and the first of them decides. */
-static void choose_sign(const pc_pencil *pencil, pc_point *point, const pc_ranked *order)
+static void choose_sign(const pc_pencil *pencil, pc_point *point)
 {
     double largest = 0;
     for (int64_t k = 0; k < point->count; k++) {
-        int64_t place = (int64_t)order[k].score;
-        double entry = point->x[place] * pencil->unit[point->at[place]];
+        double entry = point->x[k] * pencil->unit[point->at[k]];
         if (fabs(entry) > (1 + 1e-9) * fabs(largest))
             largest = entry;
     }
     for (int64_t k = 0; largest < 0 && k < point->count; k++)
         point->x[k] = -point->x[k];
-}
-
-static int compare_indices(const void *a, const void *b)
-{
-    int64_t first = ((const pc_ranked *)a)->index;
-    int64_t second = ((const pc_ranked *)b)->index;
-    return (first > second) - (first < second);
 }
 
 bool pc_result_append(pauca_eigenvectors *vectors, const pc_pencil *pencil, pc_answer *answer)
@@ -41,17 +33,15 @@ bool pc_result_append(pauca_eigenvectors *vectors, const pc_pencil *pencil, pc_a
     pc_point *point = &answer->point;
     int64_t t = vectors->count;
     int64_t stored = vectors->starts[t];
-    pc_ranked *order = NULL; /* each variable, with its position as the score */
+    pc_ranked *order = NULL;
     if (!RESIZE(ctx, vectors->indices, stored + point->count) ||
         !RESIZE(ctx, vectors->values, stored + point->count) || !NEW(ctx, order, point->count))
         return false;
-    for (int64_t k = 0; k < point->count; k++)
-        order[k] = (pc_ranked){(double)k, point->at[k]};
-    qsort(order, (size_t)point->count, sizeof *order, compare_indices);
-    choose_sign(pencil, point, order);
+    pc_sort_point(point, order);
+    choose_sign(pencil, point);
     for (int64_t k = 0; k < point->count; k++) {
-        vectors->indices[stored] = order[k].index;
-        vectors->values[stored] = point->x[(int64_t)order[k].score] * pencil->unit[order[k].index];
+        vectors->indices[stored] = point->at[k];
+        vectors->values[stored] = point->x[k] * pencil->unit[point->at[k]];
         stored += vectors->values[stored] != 0;
     }
     free(order);

@@ -2,6 +2,7 @@
 
 /* Spare rows are worth a little memory, and up to one huge page costs next to nothing. */
 enum { SPARE_ROWS = 16, FREE_BYTES = 15 << 17, AFFORDABLE_BYTES = 256 << 20 };
+enum { LARGEST_BY_ROWS = 64 };
 
 static int64_t row_bytes(const pc_pencil *pencil)
 {
@@ -72,7 +73,7 @@ static bool compute(pc_rows *rows, const int64_t *variables, int64_t count)
         if (C[k])
             CLEAR(C[k] + pencil->n, pencil->step - pencil->n);
     }
-    *rows->work += pencil->pass_cost + (double)count * pencil->row_cost;
+    *rows->work += pencil->cost.pass + (double)count * pencil->cost.row;
     return pencil->rows(pencil, variables, count, A, C) && pc_alive(pencil->ctx);
 }
 
@@ -121,10 +122,11 @@ bool pc_rows_block(pc_rows *rows, const int64_t *variables, int64_t count, pc_sm
     if (!pc_small_resize(block, count, pencil->has_c))
         return false;
     int64_t missing = pc_rows_missing(rows, variables, count);
-    double values = (double)count * (double)pencil->samples;
-    double direct_cost = values * (3 + 0.02 * (double)count) + 3 * (double)(count * count);
-    if (pencil->block && values * sizeof(double) < AFFORDABLE_BYTES &&
-        direct_cost < (double)divide_up(missing, ROW_BATCH) * pencil->pass_cost) {
+    double direct_cost = (double)count * (pencil->cost.member + (double)count * pencil->cost.entry);
+    /* Rows will serve again, so only their passes count, but a large support in PCA needs none. */
+    bool is_direct = direct_cost < (double)divide_up(missing, ROW_BATCH) * pencil->cost.pass ||
+                     (missing > LARGEST_BY_ROWS && !pencil->has_c);
+    if (pencil->block && is_direct && (double)count * pencil->cost.member < AFFORDABLE_BYTES) {
         *rows->work += direct_cost;
         return pencil->block(pencil, variables, count, block->H, block->G, block->step);
     }

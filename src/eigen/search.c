@@ -81,8 +81,7 @@ bool pc_multiply(pc_search *search)
     const pc_point *point = &search->point;
     if (point->count > max_int(search->rows.capacity, ROW_BATCH) ||
         pc_rows_missing(&search->rows, point->at, point->count) > ROW_BATCH) {
-        search->work +=
-            pencil->pass_cost + pencil->row_cost + (double)point->count * pencil->term_cost;
+        search->work += pc_product_cost(pencil, point->count);
         return pencil->multiply(pencil, point, search->Ax, search->Cx);
     }
     if (!pc_rows_fetch(&search->rows, point->at, point->count))
@@ -158,4 +157,31 @@ void pc_spread(pc_search *search)
     CLEAR(search->scores, search->pencil->n);
     for (int64_t k = 0; k < search->point.count; k++)
         search->scores[search->point.at[k]] = search->point.x[k];
+}
+
+bool pc_has_previous_support(pc_search *search)
+{
+    pc_spread(search);
+    for (int64_t k = 0; k < search->previous.count; k++)
+        if (search->scores[search->previous.at[k]] == 0)
+            return false;
+    return search->previous.count == search->point.count;
+}
+
+static int compare_indices(const void *a, const void *b)
+{
+    int64_t first = ((const pc_ranked *)a)->index;
+    int64_t second = ((const pc_ranked *)b)->index;
+    return (first > second) - (first < second);
+}
+
+void pc_sort_point(pc_point *point, pc_ranked *scratch)
+{
+    for (int64_t k = 0; k < point->count; k++)
+        scratch[k] = (pc_ranked){point->x[k], point->at[k]};
+    qsort(scratch, (size_t)point->count, sizeof *scratch, compare_indices);
+    for (int64_t k = 0; k < point->count; k++) {
+        point->x[k] = scratch[k].score;
+        point->at[k] = scratch[k].index;
+    }
 }

@@ -6,7 +6,10 @@
 #include "eigen/rows.h"
 
 /* Supports up to this size are solved from their own block. With a C, larger ones are too. */
-enum { MODEST_SUPPORT = 256, LARGEST_BLOCK = 4096 };
+enum { MODEST_SUPPORT = 256 };
+
+/* In PCA, one that is larger than this has many members that no swap would touch. */
+enum { LARGE_SUPPORT = 64 };
 
 typedef struct {
     pauca_context *ctx;
@@ -66,6 +69,12 @@ void pc_truncate(pc_search *search);
 
 /* Writes the point to `scores`, with its zeros. */
 void pc_spread(pc_search *search);
+
+/* By variable. `scratch` has room for the point. */
+void pc_sort_point(pc_point *point, pc_ranked *scratch);
+
+/* Spreads the point too. */
+bool pc_has_previous_support(pc_search *search);
 
 /* Takes out the member at a position. The last takes its place. */
 static inline void pc_drop(pc_point *point, int64_t position)

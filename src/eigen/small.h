@@ -5,6 +5,8 @@
 #include "eigen/pencil.h"
 #include "matrix/cholesky.h"
 
+enum { LARGEST_BLOCK = 4096 };
+
 /* Starts as zeros, but for ctx and work. */
 typedef struct {
     pauca_context *ctx;

@@ -18,7 +18,8 @@ typedef struct {
     const pc_eig_request *request;
     const double *start;
     pc_answers *answers;
-    pc_search search;
+    pc_search exact, rough;
+    pc_search *search; /* the rough one, while the pencil has one and it serves */
     pc_survey survey;
     pc_point path; /* the greedy point so far */
     pc_qmm_history qmm;
@@ -32,14 +33,14 @@ static bool is_thorough(const solver *s)
 static double dense_cost(const pc_pencil *pencil)
 {
     double n = (double)pencil->n;
-    double by_products = DENSE_PRODUCTS * (pencil->pass_cost + n * pencil->term_cost);
+    double by_products = DENSE_PRODUCTS * pc_product_cost(pencil, pencil->n);
     return by_products + (pencil->n > LARGEST_BLOCK ? 0 : n * n * (60 + 0.03 * n));
 }
 
 /* One variable and all of them need no search. A semidefinite block is bounded by its trace. */
 static bool solve_extremes(solver *s)
 {
-    pc_search *search = &s->search;
+    pc_search *search = s->search;
     const pc_pencil *pencil = search->pencil;
     pc_answers *answers = s->answers;
     int64_t count = pc_rank(pencil->diagonal, 0, pencil->n, false,
@@ -64,13 +65,13 @@ static bool solve_extremes(solver *s)
         return false;
     pc_point_copy(&last->point, &search->point);
     last->bound = min_real(last->bound, ceiling);
-    last->optimal = ceiling < INFINITY && pencil->n <= LARGEST_BLOCK;
+    last->optimal = ceiling < INFINITY;
     return true;
 }
 
 static bool start_from_caller(solver *s)
 {
-    pc_search *search = &s->search;
+    pc_search *search = s->search;
     search->point.count = search->pencil->n;
     for (int64_t i = 0; i < search->pencil->n; i++) {
         search->point.at[i] = i;
@@ -82,7 +83,7 @@ static bool start_from_caller(solver *s)
 /* The best pair, and then the best variable to add, again and again. */
 static bool start_greedily(solver *s)
 {
-    pc_search *search = &s->search;
+    pc_search *search = s->search;
     const int64_t *pair = s->survey.pair;
     pc_limits room = pc_room(&search->limits, pair, 2);
     pc_point_copy(&search->point, &s->path);
@@ -110,7 +111,7 @@ static pc_dec_settings dec_settings(const pc_eig_request *request)
 
 static bool run_method(solver *s)
 {
-    pc_search *search = &s->search;
+    pc_search *search = s->search;
     switch (s->request->method) {
     case METHOD_DEC_B:
     case METHOD_DEC_C:
@@ -132,7 +133,7 @@ static bool run_method(solver *s)
  * of those two in hand, the answer cannot fall below them. */
 static bool run_rivals(solver *s, pc_answer *answer)
 {
-    pc_search *search = &s->search;
+    pc_search *search = s->search;
     pc_point start;
     bool ok = pc_point_init(&start, search->ctx, search->point.count);
     if (ok)
@@ -150,7 +151,7 @@ static bool run_rivals(solver *s, pc_answer *answer)
 /* Runs the method once for each answer, from the greedy start or the caller's. */
 static bool run_from_start(solver *s, pc_answers *answers)
 {
-    pc_search *search = &s->search;
+    pc_search *search = s->search;
     bool needs_start = s->request->method != METHOD_QMM;
     for (int64_t t = 0; t < answers->count; t++) {
         pc_answer *answer = &answers->at[t];
@@ -184,7 +185,7 @@ static bool run_from_start(solver *s, pc_answers *answers)
 /* The restarts screened their swaps. This looks at all of them, and then lets DEC try. */
 static bool finish_locally(solver *s, pc_answers *answers, double budget)
 {
-    pc_search *search = &s->search;
+    pc_search *search = s->search;
     for (int64_t t = 0; t < answers->count; t++) {
         pc_answer *answer = &answers->at[t];
         if (answer->optimal || !pc_rows_affordable(search->pencil, answer->limits.total))
@@ -192,31 +193,75 @@ static bool finish_locally(solver *s, pc_answers *answers, double budget)
         search->limits = answer->limits;
         search->work_limit = search->work + budget;
         pc_point_copy(&search->point, &answer->point);
-        if (!pc_refit_search(search, (pc_walk){0}) || !pc_dec(search, dec_settings(s->request)))
+        bool is_vast = search->is_like_pca && answer->limits.total > MODEST_SUPPORT;
+        if (!pc_refit_search(search, (pc_walk){0}) ||
+            (!is_vast && !pc_dec(search, dec_settings(s->request))))
             return false;
         pc_offer(search, answer);
     }
     return true;
 }
 
+/* Takes an answer from the rough pencil to the true one, with any swap that rounding hid. */
+static bool refine(solver *s, pc_answer *answer)
+{
+    enum { ENTRANTS = 8 };
+    pc_search *search = &s->exact;
+    const pc_point *point = &answer->point;
+    search->limits = s->rough.limits = answer->limits;
+    search->work_limit = search->work + min_real(s->request->work_limit, FIRST_DESCENT_BUDGET);
+    pc_point_copy(&search->point, point);
+    pc_point_copy(&s->rough.point, point);
+    int64_t variables[MODEST_SUPPORT + ENTRANTS];
+    int64_t count = 0;
+    if (point->count > MODEST_SUPPORT)
+        return pc_polish_point(search, POLISH_QUICK) && pc_refit_search(search, (pc_walk){0});
+    if (!pc_list_entrants(&s->rough, ENTRANTS, &count))
+        return false;
+    for (int64_t k = 0; k < count; k++)
+        variables[k] = s->rough.ranked[k].index;
+    COPY(variables + count, point->at, point->count);
+    return pc_search_among(search, variables, count + point->count, 0);
+}
+
+static bool refine_all(solver *s, pc_answers *answers)
+{
+    s->search = &s->exact;
+    s->exact.work += s->rough.work;
+    s->exact.steps = s->rough.steps;
+    for (pc_answer *answer = answers->at; answer < answers->at + answers->count; answer++) {
+        if (answer->optimal)
+            continue;
+        if (!refine(s, answer))
+            return false;
+        pc_point_copy(&answer->point, &s->exact.point);
+    }
+    return true;
+}
+
+static bool prove_small(solver *s, pc_answers *answers)
+{
+    pc_settle(s->search->pencil, answers);
+    return pc_prove(s->search, answers, min_real(s->request->work_limit / 2, SMALL_PROOF_BUDGET),
+                    true);
+}
+
 static bool search_thoroughly(solver *s, pc_answers *answers)
 {
-    pc_search *search = &s->search;
     double limit = s->request->work_limit;
-    pc_settle(search->pencil, answers);
-    if (!pc_prove(search, answers, min_real(limit / 2, SMALL_PROOF_BUDGET), true))
+    bool is_rough = s->search == &s->rough;
+    if (!is_rough && !prove_small(s, answers))
         return false;
-    bool all_optimal = true;
-    for (int64_t t = 0; t < answers->count; t++)
-        all_optimal &= answers->at[t].optimal;
-    if (all_optimal)
+    if (pc_all_optimal(answers))
         return true;
-    double begun = search->work;
-    if (!pc_restart(search, s->request, &s->survey, answers))
+    double begun = s->search->work;
+    if (!pc_restart(s->search, is_rough ? &s->exact : NULL, s->request, &s->survey, answers))
         return false;
-    double each = (search->work - begun) / (double)answers->count;
-    if (!finish_locally(s, answers, each / 16))
+    double each = (s->search->work - begun) / (double)answers->count;
+    if (!finish_locally(s, answers, each / 16) ||
+        (is_rough && !(refine_all(s, answers) && prove_small(s, answers))))
         return false;
+    pc_search *search = s->search;
     pc_settle(search->pencil, answers);
     if (s->request->method == METHOD_AUTO) {
         double budget = max_real(LEAST_PROOF_BUDGET / (double)answers->count,
@@ -225,7 +270,8 @@ static bool search_thoroughly(solver *s, pc_answers *answers)
     }
     double budget = limit < INFINITY ? max_real(limit - each, 0) : EXACT_BUDGET;
     return pc_prove(search, answers, 0.8 * budget, false) &&
-           (dense_cost(search->pencil) > budget || pc_tighten(search, answers, 0.2 * budget));
+           (dense_cost(search->pencil) > budget ||
+            pc_tighten(search, answers, INFINITY, 0.2 * budget));
 }
 
 static bool polish_answers(pc_search *search, pc_answers *answers)
@@ -239,16 +285,32 @@ static bool polish_answers(pc_search *search, pc_answers *answers)
     return true;
 }
 
+/* A first value lets the survey pass over variables whose variance is too small to matter. */
+static bool start_from_diagonal(solver *s, pc_answers *answers)
+{
+    pc_search *search = s->search;
+    if (!is_thorough(s) || !search->pencil->semidefinite || search->pencil->has_c || s->start)
+        return true;
+    pc_point_copy(&search->point, &s->path);
+    for (pc_answer *answer = answers->at; answer < answers->at + answers->count; answer++) {
+        search->limits = answer->limits;
+        if (!answer->optimal && !pc_tpm_briefly(search))
+            return false;
+        pc_offer(search, answer);
+    }
+    return true;
+}
+
 static double survey_budget(const solver *s)
 {
     if (s->request->work_limit < INFINITY)
         return s->request->work_limit / 8;
-    return is_thorough(s) && s->search.is_like_pca ? PCA_SURVEY_BUDGET : SURVEY_BUDGET;
+    return is_thorough(s) && s->search->is_like_pca ? PCA_SURVEY_BUDGET : SURVEY_BUDGET;
 }
 
 static bool solve(solver *s)
 {
-    pc_search *search = &s->search;
+    pc_search *search = &s->exact;
     const pc_pencil *pencil = search->pencil;
     const pc_eig_request *request = s->request;
     if (!solve_extremes(s))
@@ -256,9 +318,12 @@ static bool solve(solver *s)
     pc_answers sparse = *s->answers;
     sparse.count -= sparse.at[sparse.count - 1].limits.total == pencil->n && !search->positive;
     if (sparse.count > 0 && sparse.at[sparse.count - 1].limits.total > 1) {
-        search->rows.expected = sparse.at[sparse.count - 1].limits.total;
+        s->search = pencil->rough ? &s->rough : search;
+        search->rows.expected = s->rough.rows.expected = sparse.at[sparse.count - 1].limits.total;
         bool needs_survey = is_thorough(s) || (!s->start && request->method != METHOD_QMM);
-        if ((needs_survey && !pc_survey_rows(&s->survey, pencil, search->positive, !is_thorough(s),
+        if (!start_from_diagonal(s, &sparse) ||
+            (needs_survey && !pc_survey_rows(&s->survey, s->search->pencil, search->positive,
+                                             is_thorough(s) ? SURVEY_FOR_STARTS : SURVEY_FOR_PAIR,
                                              survey_budget(s), &sparse)) ||
             !run_from_start(s, &sparse) || (is_thorough(s) && !search_thoroughly(s, &sparse)) ||
             !polish_answers(search, &sparse))
@@ -270,7 +335,7 @@ static bool solve(solver *s)
     /* With a C, the dense eigenvalue is the only useful bound, and so worth more. */
     double worth = pencil->has_c ? max_real(search->work, 3e6) : search->work / 4;
     bool is_cheap = pencil->n <= CHEAPLY_BOUNDED || dense_cost(pencil) <= worth;
-    return !is_cheap || pc_tighten(search, s->answers, 0);
+    return !is_cheap || pc_tighten(search, s->answers, INFINITY, 0);
 }
 
 bool pc_solve(const pc_pencil *pencil, const pc_eig_request *request, const double *start,
@@ -284,11 +349,15 @@ bool pc_solve(const pc_pencil *pencil, const pc_eig_request *request, const doub
                        request->method == METHOD_TPM ? "method tpm" : "surrogate l0",
                        request->method == METHOD_TPM ? "trf" : "log, lp or exp");
     solver s = {.request = request, .start = start, .answers = answers};
-    bool ok = pc_search_init(&s.search, pencil, request->options.positive, 0) &&
-              pc_point_init(&s.path, pencil->ctx, answers->at[answers->count - 1].limits.total);
-    s.search.reports = true;
+    bool ok =
+        pc_search_init(&s.exact, pencil, request->options.positive, 0) &&
+        (!pencil->rough || pc_search_init(&s.rough, pencil->rough, request->options.positive, 0)) &&
+        pc_point_init(&s.path, pencil->ctx, answers->at[answers->count - 1].limits.total);
+    s.search = &s.exact;
+    s.exact.reports = s.rough.reports = true;
     ok = ok && solve(&s);
-    pc_search_free(&s.search);
+    pc_search_free(&s.exact);
+    pc_search_free(&s.rough);
     pc_survey_free(&s.survey);
     pc_point_free(&s.path);
     pc_qmm_history_free(&s.qmm);

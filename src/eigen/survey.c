@@ -4,19 +4,23 @@
 #include "core/threads.h"
 #include "eigen/solve.h"
 
-enum { PARTS = 8, LEAST_ROWS = 64, LARGEST_SURVEYED_WHOLE = 16384 };
+enum { PARTS = 8, LEAST_ROWS = 64, LARGEST_SURVEYED_WHOLE = 16384, MOST_PARTNERS = 49 };
+static const double NEGLIGIBLE_COST = 4e6;
 
 typedef struct {
     double pair_value;
     int64_t pair[2];
     double *bounds; /* by answer */
+    double squares;
 } findings;
 
 typedef struct {
     pc_survey *survey;
     const pc_pencil *pencil;
     const pc_answers *answers;
+    pc_survey_aim aim;
     bool positive, by_planes, bounds;
+    int64_t partners; /* to rank in each row; the others count as equal to the last */
     findings parts[PARTS];
 } survey_job;
 
@@ -30,10 +34,8 @@ typedef struct {
 static int64_t rank_partners(const survey_job *job, const double *row, bool magnitudes,
                              pc_ranked *ranked)
 {
-    const pc_answers *answers = job->answers;
-    int64_t count = pc_rank(row, 0, job->pencil->n, magnitudes,
-                            answers->at[answers->count - 1].limits.total - 1, ranked);
-    if (answers->count > 1)
+    int64_t count = pc_rank(row, 0, job->pencil->n, magnitudes, job->partners, ranked);
+    if (job->answers->count > 1)
         pc_sort_ranked(ranked, count);
     return count;
 }
@@ -59,19 +61,24 @@ static void judge_by_entries(const survey_job *job, const desk *d, int64_t place
     int64_t count = rank_partners(job, A, !job->positive, d->ranked);
     double sum = 0;
     double squares = 0;
+    double last = count > 0 ? DBL_MAX : 0;
     for (int64_t t = 0, k = 0; t < job->answers->count; t++) {
         for (; k < min_int(count, job->answers->at[t].limits.total - 1); k++) {
             double entry = max_real(d->ranked[k].score, 0);
+            last = min_real(last, entry);
             sum += entry;
             squares += entry * entry;
             if (!job->by_planes)
                 consider_pair(d->found, own + entry, i, d->ranked[k].index);
         }
-        d->found->bounds[t] = max_real(d->found->bounds[t],
-                                       own + sum + 4 * (double)k * DBL_EPSILON * (fabs(own) + sum));
+        int64_t others = job->answers->at[t].limits.total - 1;
+        double all = sum + (double)(others - k) * last;
+        double all_squares = squares + (double)(others - k) * last * last;
+        d->found->bounds[t] = max_real(
+            d->found->bounds[t], own + all + 4 * (double)others * DBL_EPSILON * (fabs(own) + all));
         if (!job->by_planes)
             survey->promise[t * survey->rows + place] =
-                own + (sum + squares / max_real(own, NEGLIGIBLE)) / 2;
+                own + (all + all_squares / max_real(own, NEGLIGIBLE)) / 2;
     }
 }
 
@@ -97,29 +104,36 @@ static void judge_by_planes(const survey_job *job, const desk *d, int64_t place,
     }
 }
 
+static int64_t batch_of(const pc_pencil *pencil)
+{
+    return max_int(pencil->cost.batch, ROW_BATCH);
+}
+
 static void survey_part(void *arg, int64_t part, void *scratch)
 {
     (void)scratch;
     survey_job *job = arg;
     const pc_pencil *pencil = job->pencil;
     const pc_survey *survey = job->survey;
-    int64_t share = round_up(divide_up(survey->rows, PARTS), ROW_BATCH);
+    int64_t batch = batch_of(pencil);
+    int64_t share = round_up(divide_up(survey->rows, PARTS), batch);
     int64_t end = min_int((part + 1) * share, survey->rows);
     desk d = {.found = &job->parts[part]};
-    bool ok =
-        part * share < end &&
-        NEW_ZEROS(pencil->ctx, d.values, (1 + (1 + pencil->has_c) * ROW_BATCH) * pencil->step) &&
-        NEW(pencil->ctx, d.ranked, pencil->n);
-    double *A[ROW_BATCH];
-    double *C[ROW_BATCH];
-    for (int64_t k = 0; ok && k < ROW_BATCH; k++) {
+    bool ok = part * share < end &&
+              NEW_ZEROS(pencil->ctx, d.values, (1 + (1 + pencil->has_c) * batch) * pencil->step) &&
+              NEW(pencil->ctx, d.ranked, pencil->n);
+    double *A[WIDEST_BATCH];
+    double *C[WIDEST_BATCH];
+    for (int64_t k = 0; ok && k < batch; k++) {
         A[k] = d.values + (1 + k) * pencil->step;
-        C[k] = pencil->has_c ? A[k] + ROW_BATCH * pencil->step : NULL;
+        C[k] = pencil->has_c ? A[k] + batch * pencil->step : NULL;
     }
-    for (int64_t first = part * share; ok && first < end; first += ROW_BATCH) {
-        int64_t count = min_int(ROW_BATCH, end - first);
+    for (int64_t first = part * share; ok && first < end; first += batch) {
+        int64_t count = min_int(batch, end - first);
         ok = pencil->rows(pencil, survey->variables + first, count, A, C) && pc_alive(pencil->ctx);
         for (int64_t k = 0; ok && k < count; k++) {
+            if (job->aim == SURVEY_FOR_BOUNDS)
+                d.found->squares += pc_dot(pencil->n, A[k], A[k]);
             if (job->by_planes)
                 judge_by_planes(job, &d, first + k, A[k], C[k]);
             if (job->bounds || !job->by_planes)
@@ -130,42 +144,70 @@ static void survey_part(void *arg, int64_t part, void *scratch)
     free(d.ranked);
 }
 
+static double row_cost(const survey_job *job)
+{
+    const pc_pencil *pencil = job->pencil;
+    double each = (job->partners >= PEAK_BUCKETS / 2 ? 8 : 0.1) + (job->by_planes ? 0.5 : 0);
+    return pencil->cost.pass / (double)batch_of(pencil) + pencil->cost.row +
+           each * (double)pencil->n + 20 * (double)job->partners + 500;
+}
+
 static int64_t affordable_rows(const survey_job *job, double budget)
 {
     const pc_pencil *pencil = job->pencil;
-    int64_t most = job->answers->at[job->answers->count - 1].limits.total;
-    double each = (most > PEAK_BUCKETS / 2 ? 8 : 0.1) + (job->by_planes ? 0.5 : 0);
-    double cost = pencil->pass_cost / ROW_BATCH + pencil->row_cost + each * (double)pencil->n +
-                  20 * (double)most + 500;
+    double n = (double)pencil->n;
     /* Rows that exist in memory have been read once already. */
-    if (pencil->pass_cost == 0 && pencil->n <= LARGEST_SURVEYED_WHOLE && each < 1)
+    if (pencil->cost.pass == 0 && pencil->n <= LARGEST_SURVEYED_WHOLE && row_cost(job) < 2 * n)
         return pencil->n;
-    return (int64_t)min_real((double)pencil->n, max_real(budget / cost, LEAST_ROWS));
+    return (int64_t)min_real(n, max_real(budget / row_cost(job), LEAST_ROWS));
 }
 
-/* Half by their diagonal, and half at random. */
-static bool choose_rows(pc_survey *survey, const pc_pencil *pencil)
+/* A semidefinite block is bounded by its trace. So a support that beats an answer has one of the
+ * first few variables in the order of the diagonal, and this says how many. */
+static int64_t decisive_rows(const survey_job *job, const pc_ranked *order)
 {
+    int64_t n = job->pencil->n;
+    int64_t rows = 0;
+    for (int64_t t = 0; t < job->answers->count; t++) {
+        const pc_answer *answer = &job->answers->at[t];
+        int64_t k = answer->limits.total;
+        double trace = 0;
+        for (int64_t j = rows; j < min_int(rows + k, n); j++)
+            trace += order[j].score;
+        for (; k > 1 && rows < n && trace > answer->point.value; rows++)
+            trace += (rows + k < n ? order[rows + k].score : 0) - order[rows].score;
+    }
+    return min_int(n, max_int(rows, LEAST_ROWS));
+}
+
+/* The decisive rows if they are affordable; otherwise half by their diagonal, and half at random.
+ */
+static void choose_rows(survey_job *job, pc_ranked *ranked)
+{
+    const pc_pencil *pencil = job->pencil;
+    pc_survey *survey = job->survey;
     int64_t n = pencil->n;
-    pc_ranked *ranked = NULL;
-    if (!NEW(pencil->ctx, ranked, n))
-        return false;
     for (int64_t i = 0; i < n; i++)
         ranked[i] = (pc_ranked){pencil->diagonal[i], i};
-    if (survey->rows < n) {
-        uint64_t random = 0;
-        for (int64_t i = 0; i < n; i++) /* so that equal diagonals do not favour the first rows */
-            ranked[i].score += 1e-9 * pencil->size * next_uniform(&random);
-        int64_t half = survey->rows / 2;
-        pc_select_best(ranked, n, half);
-        for (int64_t i = half; i < n; i++)
-            ranked[i].score = pencil->unit[ranked[i].index] == 0 ? -1 : next_uniform(&random);
-        pc_select_best(ranked + half, n - half, survey->rows - half);
+    if (job->aim == SURVEY_FOR_STARTS && pencil->semidefinite && !pencil->has_c &&
+        (double)n * row_cost(job) > NEGLIGIBLE_COST) {
+        pc_sort_ranked(ranked, n);
+        int64_t decisive = decisive_rows(job, ranked);
+        if (decisive <= survey->rows) {
+            survey->rows = decisive;
+            return;
+        }
     }
-    for (int64_t k = 0; k < survey->rows; k++)
-        survey->variables[k] = ranked[k].index;
-    free(ranked);
-    return true;
+    if (survey->rows == n)
+        return;
+    uint64_t random = 0;
+    for (int64_t i = 0; i < n; i++) /* so that equal diagonals do not favour the first rows */
+        ranked[i].score += 1e-9 * pencil->size * next_uniform(&random);
+    int64_t half = survey->rows / 2;
+    pc_select_best(ranked, n, half);
+    for (int64_t i = half; i < n; i++)
+        ranked[i].score = pencil->unit[ranked[i].index] == 0 ? -1 : next_uniform(&random);
+    pc_select_best(ranked + half, n - half, survey->rows - half);
 }
 
 static void gather_findings(const survey_job *job, pc_answers *answers)
@@ -174,6 +216,9 @@ static void gather_findings(const survey_job *job, pc_answers *answers)
     for (int part = 0; part < PARTS; part++)
         consider_pair(&best, job->parts[part].pair_value, job->parts[part].pair[0],
                       job->parts[part].pair[1]);
+    job->survey->squares = job->bounds && job->aim == SURVEY_FOR_BOUNDS ? 0 : INFINITY;
+    for (int part = 0; part < PARTS; part++)
+        job->survey->squares += job->parts[part].squares;
     COPY(job->survey->pair, best.pair, 2);
     for (int64_t t = 0; job->bounds && t < answers->count; t++) {
         double bound = -INFINITY;
@@ -184,24 +229,34 @@ static void gather_findings(const survey_job *job, pc_answers *answers)
     }
 }
 
-bool pc_survey_rows(pc_survey *survey, const pc_pencil *pencil, bool positive, bool by_planes,
+bool pc_survey_rows(pc_survey *survey, const pc_pencil *pencil, bool positive, pc_survey_aim aim,
                     double budget, pc_answers *answers)
 {
     pauca_context *ctx = pencil->ctx;
     survey_job job = {.survey = survey,
                       .pencil = pencil,
                       .answers = answers,
+                      .aim = aim,
                       .positive = positive,
-                      .by_planes = by_planes || pencil->has_c};
+                      .by_planes = aim == SURVEY_FOR_PAIR || pencil->has_c,
+                      .partners = answers->at[answers->count - 1].limits.total - 1};
+    if (aim == SURVEY_FOR_STARTS)
+        job.partners = min_int(job.partners, MOST_PARTNERS);
     for (int64_t i = 0; i < pencil->n && !pencil->semidefinite; i++)
         job.by_planes |= pencil->diagonal[i] <= 0;
     survey->rows = affordable_rows(&job, budget);
+    pc_ranked *ranked = NULL;
+    if (!NEW(ctx, ranked, pencil->n))
+        return false;
+    choose_rows(&job, ranked);
     job.bounds = survey->rows == pencil->n && !pencil->has_c;
     double *bounds = NULL;
     bool ok = NEW(ctx, survey->variables, survey->rows) &&
               NEW(ctx, survey->promise, answers->count * survey->rows) &&
-              NEW(ctx, bounds, PARTS * pc_padded_count(answers->count)) &&
-              choose_rows(survey, pencil);
+              NEW(ctx, bounds, PARTS * pc_padded_count(answers->count));
+    for (int64_t k = 0; ok && k < survey->rows; k++)
+        survey->variables[k] = ranked[k].index;
+    free(ranked);
     for (int part = 0; ok && part < PARTS; part++) {
         job.parts[part] =
             (findings){-INFINITY, {0, -1}, bounds + part * pc_padded_count(answers->count)};

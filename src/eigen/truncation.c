@@ -48,13 +48,10 @@ static void take_step(pc_search *search, double rate, double shift)
 static double distance_moved(pc_search *search, bool *same_support)
 {
     const pc_point *previous = &search->previous;
-    pc_spread(search);
+    *same_support = pc_has_previous_support(search);
     double agreement = 0;
-    *same_support = previous->count == search->point.count;
-    for (int64_t k = 0; k < previous->count; k++) {
+    for (int64_t k = 0; k < previous->count; k++)
         agreement += previous->x[k] * search->scores[previous->at[k]];
-        *same_support &= search->scores[previous->at[k]] != 0;
-    }
     return sqrt(2 * max_real(1 - fabs(agreement), 0));
 }
 
@@ -106,13 +103,25 @@ bool pc_tpm_briefly(pc_search *search)
     return iterate(search, (flow){BRIEF_ITERATIONS, 0, true});
 }
 
+bool pc_tpm_once(pc_search *search)
+{
+    if (!pc_multiply(search))
+        return false;
+    pc_point_copy(&search->previous, &search->point);
+    take_step(search, 0, 0);
+    pc_truncate(search);
+    if (search->point.count == 0)
+        pc_point_copy(&search->point, &search->previous);
+    return pc_polish_point(search, POLISH_QUICK);
+}
+
 /* `previous` lists every variable. */
 static bool multiply_by_c(void *arg, double *v, double *Cv, double *unused)
 {
     (void)unused;
     pc_search *search = arg;
     const pc_pencil *pencil = search->pencil;
-    search->work += pencil->pass_cost + (double)pencil->n * pencil->term_cost;
+    search->work += pc_product_cost(pencil, pencil->n);
     if (!pencil->multiply(pencil, &(pc_point){pencil->n, search->previous.at, v, 0}, search->Ax,
                           search->Cx))
         return false;

@@ -205,6 +205,24 @@ def test_the_bound_beats_gershgorin_and_the_dense_eigenvalue(k):
     assert result.value < result.bound <= min(gershgorin, linalg.eigvalsh(A)[-1]) * (1 + 1e-10)
 
 
+def test_the_bound_on_thousands_of_variables_is_a_proof():
+    """A factor would be too large, so it rests on the sum of squares, which shows an eigenvalue
+    that products have missed. Each block has one eigenvalue, and the largest is 3."""
+    rng = np.random.default_rng(0)
+    loadings = [v / np.linalg.norm(v) for v in rng.exponential(size=(21, 200)) ** 2]
+    values = np.r_[3, np.linspace(1, 2.9, 20)]
+    A = sparse.block_diag(
+        [value * np.outer(v, v) for value, v in zip(values, loadings, strict=True)]
+    )
+    assert_allclose(sparse_eig(A.tocsr(), n_nonzero=300, method="tpm").bound, 3, rtol=1e-9)
+
+    # Identical copies add nothing to a Krylov space, so only the squares can reveal them.
+    copies = sparse.block_diag([np.outer(loadings[0], loadings[0])] * 21, format="csr")
+    gershgorin = abs(copies).sum(axis=1).max()
+    bound = sparse_eig(copies, n_nonzero=300, method="tpm").bound
+    assert_allclose(bound, min(gershgorin, 20**0.5), rtol=1e-9)
+
+
 def test_the_bound_outlives_a_change_to_the_matrix_and_pickling():
     A, C = pencil("indefinite", 110)
     kept, changed = (sparse_eig(A, C, n_nonzero=6, method="cwa") for _ in range(2))
