@@ -20,16 +20,23 @@ def top_values(A, C, supports, positive=False):
     return np.where(one_sign | (not positive), values[:, -1], -np.inf)
 
 
-def best_value(A, C, k, largest=True, positive=False):
+def best_value(A, C, k, largest=True, positive=False, views=None):
+    """`views` is None, or where the second begins and a limit for each."""
     n = len(A)
     C = np.eye(n) if C is None else C
     unit = 1 / np.sqrt(np.diag(C))
     sign = 1 if largest else -1
     A, C = sign * (A * unit[:, None]) * unit, (C * unit[:, None]) * unit
-    sizes = range(1, min(k, n) + 1) if positive else [min(k, n)]
-    return sign * max(
-        top_values(A, C, list(combinations(range(n), size)), positive).max() for size in sizes
-    )
+    split, (left, right) = views or (n, (k, 0))
+    most = min(k, min(left, split) + min(right, n - split))
+
+    def supports(size):
+        every = np.array(list(combinations(range(n), size)))
+        in_first = (every < split).sum(axis=1)
+        return every[(in_first <= left) & (size - in_first <= right)]
+
+    sizes = range(1, most + 1) if positive else [most]
+    return sign * max(top_values(A, C, supports(size), positive).max() for size in sizes)
 
 
 def fda_pencil(X, y):
