@@ -51,13 +51,5 @@ bool pc_transpose_views(pc_covariance *cov);
 /* ---- from_sketch.c: good to about five digits, from dense data ----------------------------- */
 
 extern const pc_gram_access pc_from_sketch;
-bool pc_suits_sketch(const pc_covariance *cov);
-
-/* The sketch has the classes' means taken out. It stays empty if rounding leaves it unsound. */
-bool pc_build_sketch(pc_covariance *cov);
-void pc_sketch_free(pc_sketch *sketch);
-
-/* The most that an entry can be out by, over its two variables' norms. */
-double pc_sketch_error(const pc_covariance *cov);
 
 #endif

@@ -10,7 +10,7 @@ typedef struct {
 
 static inline bool pc_is_closed(pc_bracket bracket)
 {
-    return bracket.high - bracket.low <= 1e-10 * fabs(bracket.low);
+    return bracket.high - bracket.low < 1e-10 * fabs(bracket.low);
 }
 
 /* `squares` is the sum of those of A's entries, or infinity. It stops early if the eigenvalue is

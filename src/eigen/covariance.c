@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "eigen/access.h"
+#include "eigen/sketch.h"
 
 /* The Gram matrix is kept if it is this small, or if it fits and a row costs much more than a copy.
  */

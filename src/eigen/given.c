@@ -133,7 +133,9 @@ static bool has_factor(const pc_given *given, double diagonal, bool *has)
     pauca_context *ctx = given->pencil.ctx;
     int64_t n = given->pencil.n;
     pc_cholesky factor = {0};
-    bool ok = pc_cholesky_reserve(ctx, &factor, n);
+    bool ok = pc_check_memory(ctx, 4 * (double)n * (double)n, "checking that C is definite",
+                              "turn check_definite off if it surely is") &&
+              pc_cholesky_reserve(ctx, &factor, n);
     *has = true;
     for (int64_t first = 0; ok && *has && first < n; first += STAGE) {
         int64_t stage[STAGE];

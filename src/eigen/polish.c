@@ -180,6 +180,14 @@ bool pc_polish_point(pc_search *search, pc_effort effort)
     }
 }
 
+double pc_dense_top_cost(const pc_pencil *pencil)
+{
+    enum { DENSE_PRODUCTS = 60 }; /* that it usually takes */
+    double n = (double)pencil->n;
+    double by_products = DENSE_PRODUCTS * pc_product_cost(pencil, pencil->n);
+    return by_products + (pencil->n > LARGEST_BLOCK ? 0 : n * n * (60 + 0.03 * n));
+}
+
 bool pc_dense_top(pc_search *search, pc_effort effort, double *ceiling)
 {
     const pc_pencil *pencil = search->pencil;

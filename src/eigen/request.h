@@ -30,6 +30,17 @@ bool pc_read_eig_request(pc_eig_request *request, pauca_context *ctx,
 /* Refuses a NULL pointer by name. */
 bool pc_require(pauca_context *ctx, const void *pointer, const char *name);
 
+static inline bool pc_is_thorough(const pc_eig_request *request)
+{
+    return request->method == METHOD_AUTO || request->method == METHOD_EXACT;
+}
+
+static inline pc_dec_settings pc_dec_settings_of(const pc_eig_request *request)
+{
+    return (pc_dec_settings){request->options.random_indices, request->options.swap_indices,
+                             request->method == METHOD_DEC_C};
+}
+
 /* How many vectors the call returns, but for FDA's default. */
 static inline int64_t pc_vector_count(const pauca_eig_options *options)
 {

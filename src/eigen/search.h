@@ -101,6 +101,7 @@ bool pc_polish_penalised(pc_search *search, const double *penalty);
 /* Sets the point to the top eigenvector on all variables, with no limit or sign constraint.
  * *ceiling becomes a bound on its eigenvalue, or infinity. */
 bool pc_dense_top(pc_search *search, pc_effort effort, double *ceiling);
+double pc_dense_top_cost(const pc_pencil *pencil);
 
 /* Truncates the point to the limits and polishes it. Where nothing is left, it becomes the best
  * single variable. */

@@ -34,9 +34,8 @@ bool pc_solve(const pc_pencil *pencil, const pc_eig_request *request, const doub
 static inline bool pc_can_use_rough(const pc_eig_request *request, const pc_answers *answers,
                                     int64_t n)
 {
-    return request->method == METHOD_AUTO && !request->options.tight_bounds &&
-           answers->at[answers->count - 1].limits.total > 1 &&
-           answers->at[answers->count - 1].limits.total < n;
+    int64_t most = answers->at[answers->count - 1].limits.total;
+    return pc_is_thorough(request) && most > 1 && most < n;
 }
 
 /* The cost of pc_solve, as far as the number of threads depends on it. */

@@ -195,6 +195,7 @@ static void choose_rows(survey_job *job, pc_ranked *ranked)
         int64_t decisive = decisive_rows(job, ranked);
         if (decisive <= survey->rows) {
             survey->rows = decisive;
+            job->bounds = true;
             return;
         }
     }
@@ -208,6 +209,19 @@ static void choose_rows(survey_job *job, pc_ranked *ranked)
     for (int64_t i = half; i < n; i++)
         ranked[i].score = pencil->unit[ranked[i].index] == 0 ? -1 : next_uniform(&random);
     pc_select_best(ranked + half, n - half, survey->rows - half);
+}
+
+/* In a semidefinite matrix no entry is above the geometric mean of its two diagonal ones. */
+static void bound_unseen_rows(const survey_job *job, const pc_ranked *order, double *bounds)
+{
+    double noise = job->pencil->noise;
+    double own = max_real(order[job->survey->rows].score, 0) + noise;
+    double sum = own;
+    for (int64_t t = 0, k = 0; t < job->answers->count; t++) {
+        for (; k < job->answers->at[t].limits.total - 1; k++)
+            sum += sqrt(own * (max_real(order[k].score, 0) + noise));
+        bounds[t] = sum * (1 + 4 * (double)(k + 1) * DBL_EPSILON);
+    }
 }
 
 static void gather_findings(const survey_job *job, pc_answers *answers)
@@ -248,21 +262,23 @@ bool pc_survey_rows(pc_survey *survey, const pc_pencil *pencil, bool positive, p
     pc_ranked *ranked = NULL;
     if (!NEW(ctx, ranked, pencil->n))
         return false;
-    choose_rows(&job, ranked);
     job.bounds = survey->rows == pencil->n && !pencil->has_c;
+    choose_rows(&job, ranked);
     double *bounds = NULL;
     bool ok = NEW(ctx, survey->variables, survey->rows) &&
               NEW(ctx, survey->promise, answers->count * survey->rows) &&
               NEW(ctx, bounds, PARTS * pc_padded_count(answers->count));
     for (int64_t k = 0; ok && k < survey->rows; k++)
         survey->variables[k] = ranked[k].index;
-    free(ranked);
     for (int part = 0; ok && part < PARTS; part++) {
         job.parts[part] =
             (findings){-INFINITY, {0, -1}, bounds + part * pc_padded_count(answers->count)};
         for (int64_t t = 0; t < answers->count; t++)
             job.parts[part].bounds[t] = -INFINITY;
     }
+    if (ok && job.bounds && survey->rows < pencil->n)
+        bound_unseen_rows(&job, ranked, job.parts[0].bounds);
+    free(ranked);
     ok = ok && pc_parallel_jobs(ctx, PARTS, survey_part, &job);
     if (ok)
         gather_findings(&job, answers);

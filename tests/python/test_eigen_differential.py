@@ -8,10 +8,11 @@ import os
 import numpy as np
 import pytest
 from scipy import linalg
+from scipy.sparse.linalg import LinearOperator
 
 from eigen_reference import best_value, correlated, hard_pencil, quotient, size_of
 from pauca import SparseCCA, SparseFDA, SparsePCA, sparse_eig
-from problems import DTYPES, EVERY_STORAGE, STORAGES, as_dtype
+from problems import DTYPES, EVERY_STORAGE, STORAGES, as_dtype, as_operator
 from test_differential import Dice
 
 FIRST, TRIALS = int(os.environ.get("PAUCA_SEED", "0")), int(os.environ.get("PAUCA_TRIALS", "750"))
@@ -38,6 +39,18 @@ def assert_claims(A, C, x, claims, best, tolerance):
     assert abs(quotient(A, C, x) - value) <= tolerance, "value"
     assert bound >= best - tolerance, "bound"
     assert not optimal or value >= best - tolerance, "optimal"
+
+
+def assert_full(A, C, x, k, tolerance):
+    """It has k non-zeros, unless the value is level in the direction of every other variable."""
+    assert 0 < np.count_nonzero(x) <= k, "count"
+    if np.count_nonzero(x) < k:
+        C, value = np.eye(len(A)) if C is None else C, quotient(A, C, x)
+        slopes = (A @ x - value * (C @ x)) / np.sqrt(np.diag(C)) / np.sqrt(x @ C @ x)
+        curvatures = abs(value) + abs(np.diag(A) / np.diag(C))
+        assert (abs(slopes) <= np.sqrt(tolerance) * np.sqrt(curvatures + tolerance)).all(), (
+            "unfilled"
+        )
 
 
 def check_eig(dice):
@@ -67,9 +80,13 @@ def check_eig(dice):
     for k, result in zip(counts, results, strict=True):
         best = best_value(sign * A, C, k, positive=options["positive"])
         claims = sign * result.value, sign * result.bound, result.optimal
-        assert_claims(sign * A, C, result.x, claims, best, digits * abs(best) + rounding)
+        tolerance = digits * abs(best) + rounding
+        assert_claims(sign * A, C, result.x, claims, best, tolerance)
         assert 0 < np.count_nonzero(result.x) <= k
-        assert result.x.min() >= 0 or not options["positive"]
+        if options["positive"]:
+            assert result.x.min() >= 0
+        elif options.get("method") != "qmm":  # whose penalty decides the count
+            assert_full(A, C, result.x, k, tolerance)
         assert result.optimal or "method" in options, "unproved"
 
 
@@ -144,7 +161,14 @@ class FDA(Analysis):
         classes, ridge = min(dice.one_of(2, 2, 4), len(X)), dice.one_of(1e-6, 1e-2)
         y = np.r_[:classes, dice.rng.integers(classes, size=len(X) - classes)]
         self.model = SparseFDA(n_nonzero=k, ridge=ridge, **options)
-        self.vectors = self.model.fit(stored(dice, X), y).components_
+        given = stored(dice, X)
+        # An operator's own products lose the digits of a large mean, and the ridge magnifies that.
+        if (
+            isinstance(given, LinearOperator)
+            and (abs(X[0].astype(float)) > 1e3 * centred(X).std(axis=0)).any()
+        ):
+            given = as_operator(centred(X))
+        self.vectors = self.model.fit(given, y).components_
         X = centred(X)
         means = centred(np.array([X[y == label].mean(axis=0) for label in range(classes)]))
         weights = 1 / np.maximum(np.bincount(y) - 1, 1)[y]
@@ -197,6 +221,8 @@ def check_components(analysis, k, options, best_of):
             break
         claims = model.objectives_[t], model.bounds_[t], model.optimal_[t]
         assert_claims(analysis.A, C, x, claims, best, tolerance)
+        if not (options["positive"] or analysis.limits or options.get("method") == "qmm"):
+            assert_full(analysis.A, C, x, k, tolerance)
         yield x, best - model.objectives_[t] <= tolerance
         if not analysis.deflate(x):
             break
