@@ -119,18 +119,24 @@ static void claims_agree_with_enumeration(void **state)
 typedef struct {
     enum { EIG, PCA, FDA, CCA } task;
     pauca_layout layout;
-    int64_t columns; /* rows are computed on demand from 641 */
+    int64_t columns; /* rows are computed on demand from 641, and sketched from 1830 */
     const char *method;
     int64_t max_work;
     bool positive;
+    int64_t more_nonzeros;
 } scenario;
 
 enum { ROWS = 12 };
-static const scenario SCENARIOS[] = {
-    {EIG, PAUCA_ROW_MAJOR, N, "auto", 0, false},    {EIG, PAUCA_ROW_MAJOR, N, "dec-c", 20, true},
-    {PCA, PAUCA_CSR, 100, "exact", 100, false},     {PCA, PAUCA_ROW_MAJOR, 650, "auto", 60, false},
-    {FDA, PAUCA_COLUMN_MAJOR, 10, "qmm", 0, false}, {FDA, PAUCA_CSC, 650, "trf", 40, false},
-    {CCA, PAUCA_ROW_MAJOR, 4, "dec-b", 20, false},  {CCA, PAUCA_CSC, 330, "cwa", 40, true}};
+static const scenario SCENARIOS[] = {{EIG, PAUCA_ROW_MAJOR, N, "auto", 0, false},
+                                     {EIG, PAUCA_ROW_MAJOR, N, "dec-c", 20, true},
+                                     {PCA, PAUCA_CSR, 100, "exact", 100, false},
+                                     {PCA, PAUCA_ROW_MAJOR, 650, "auto", 60, false},
+                                     {FDA, PAUCA_COLUMN_MAJOR, 10, "qmm", 0, false},
+                                     {FDA, PAUCA_CSC, 650, "trf", 40, false},
+                                     {CCA, PAUCA_ROW_MAJOR, 4, "dec-b", 20, false},
+                                     {CCA, PAUCA_CSC, 330, "cwa", 40, true},
+                                     {PCA, PAUCA_COLUMN_MAJOR, 70, "auto", 20, false, 63},
+                                     {CCA, PAUCA_ROW_MAJOR, 930, "auto", 10, false}};
 
 static pauca_status run_on_matrices(pauca_context *ctx, const pauca_eig_options *options,
                                     pauca_eigenvectors **vectors)
@@ -155,7 +161,7 @@ static pauca_status run(pauca_context *ctx, const scenario *s, const pauca_matri
     static const int64_t labels[ROWS] = {0, 1, 2, 0, 1, 2, 0, 1, 2, 0, 1, 2};
     pauca_eig_options options;
     pauca_eig_options_init(&options);
-    options.nonzeros = 3;
+    options.nonzeros = 3 + s->more_nonzeros;
     options.method = s->method;
     options.max_work = s->max_work;
     options.positive = s->positive;

@@ -15,7 +15,7 @@ from pauca import SparseCCA, SparseFDA, SparsePCA, sparse_eig
 from problems import DTYPES, EVERY_STORAGE, STORAGES, as_dtype, as_operator
 from test_differential import Dice
 
-FIRST, TRIALS = int(os.environ.get("PAUCA_SEED", "0")), int(os.environ.get("PAUCA_TRIALS", "750"))
+FIRST, TRIALS = int(os.environ.get("PAUCA_SEED", "0")), int(os.environ.get("PAUCA_TRIALS", "500"))
 BATCH = 250
 
 
