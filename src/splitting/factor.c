@@ -2,67 +2,13 @@
 #include "core/numbers.h"
 #include "core/threads.h"
 #include "splitting/metric.h"
+#include "splitting/row_gram.h"
 
-/* A band of a panel's rows stays in the first cache while the others stream past it. */
-enum { PANEL = 256, PANEL_STEP = PANEL + 8, BAND = 12 };
+/* From this size on, AA' is first formed from rounded values. */
+enum { LEAST_ROUGH_SIZE = 256 };
 
-typedef struct {
-    const pc_gram *gram;
-    const double *columns;
-    double *panel; /* the same, row by row */
-    const void **rows;
-    int64_t width;
-} panel_job;
-
-static void transpose_band(void *arg, int64_t task, void *scratch)
-{
-    (void)scratch;
-    const panel_job *job = arg;
-    int64_t n = job->gram->count;
-    for (int64_t k = 0; k < job->width; k++)
-        for (int64_t i = task * 16; i < min_int((task + 1) * 16, n); i++)
-            job->panel[i * PANEL_STEP + k] = job->columns[k * n + i];
-}
-
-/* Adds the panel's products to a band of rows, as far as the diagonal. */
-static void add_band(void *arg, int64_t task, void *scratch)
-{
-    (void)scratch;
-    const panel_job *job = arg;
-    int64_t n = job->gram->count;
-    int64_t first = (divide_up(n, BAND) - 1 - task) * BAND; /* the longest go first */
-    int64_t height = min_int(BAND, n - first);
-    const double *band[BAND];
-    for (int64_t i = 0; i < height; i++)
-        band[i] = job->rows[first + i];
-    pc_kernel()->cross(job->width, &(pc_vectors){PAUCA_FLOAT64, first + height, job->rows, NULL},
-                       band, height, 1, pc_gram_row(job->gram, first), 1, job->gram->step);
-}
-
-static bool gram_of_rows(const pc_design *design, const pc_gram *gram)
-{
-    pauca_context *ctx = design->ctx;
-    int64_t n = design->n;
-    double *columns = NULL;
-    panel_job job = {gram};
-    bool ok = NEW(ctx, columns, PANEL * n) && NEW(ctx, job.panel, PANEL_STEP * n) &&
-              NEW(ctx, job.rows, n);
-    job.columns = columns;
-    for (int64_t i = 0; ok && i < n; i++)
-        job.rows[i] = job.panel + i * PANEL_STEP;
-    for (int64_t first = 0; ok && first < design->p; first += PANEL) {
-        job.width = min_int(PANEL, design->p - first);
-        double elements = (double)(n * job.width);
-        ok = pc_design_columns(design, first, job.width, columns) &&
-             pc_parallel_for(ctx, divide_up(n, 16), elements, 0, transpose_band, &job) &&
-             pc_parallel_for(ctx, divide_up(n, BAND), 0.015 * (double)n * elements, 0, add_band,
-                             &job);
-    }
-    free(columns);
-    free(job.panel);
-    free((void *)job.rows);
-    return ok;
-}
+/* With A = R + E, AA' is at most (1 + MARGIN) RR' + (1 + 1 / MARGIN) |E|^2 I. */
+static const double MARGIN = 0.03;
 
 /* From the images of unit vectors. */
 static bool gram_by_products(pc_metric *m)
@@ -73,6 +19,8 @@ static bool gram_by_products(pc_metric *m)
     int64_t size = m->size;
     int64_t other = of_rows ? A->cols : A->rows;
     int64_t width = min_int(size, backend->is_device ? 1 + (1 << 26) / (size + other) : 8);
+    double since = pc_now();
+    CLEAR(m->gram.values, size * size);
     double *lines = pc_vector(backend, width * size, NULL);
     double *between = pc_vector(backend, width * other, NULL);
     for (int64_t first = 0; first < size && pc_alive(backend->ctx); first += width) {
@@ -87,6 +35,7 @@ static bool gram_by_products(pc_metric *m)
     }
     pc_backend_release(backend, lines);
     pc_backend_release(backend, between);
+    pc_charge(backend->ctx, PHASE_GRAM, since);
     return pc_backend_ok(backend);
 }
 
@@ -106,11 +55,17 @@ bool pc_factor_init(pc_metric *m)
     bool by_panels = design && !design->X->is_sparse;
     m->gram.count = m->size;
     m->gram.step = by_panels ? round_up(m->size, 16) + 8 : m->size;
-    double since = pc_now();
-    bool ok = NEW_ZEROS(backend->ctx, m->gram.values, m->size * m->gram.step) &&
-              (by_panels ? gram_of_rows(design, &m->gram) : gram_by_products(m));
-    pc_charge(backend->ctx, PHASE_GRAM, since);
-    return ok;
+    if (!NEW(backend->ctx, m->gram.values, m->size * m->gram.step))
+        return false;
+    if (by_panels)
+        return pc_gram_of_rows(design, &m->gram, m->size >= LEAST_ROUGH_SIZE ? &m->rounding : NULL);
+    return gram_by_products(m);
+}
+
+/* The part of I + rho M that covers the rounding. */
+static double cover(const pc_metric *m)
+{
+    return m->prepared * (1 + 1 / MARGIN) * m->rounding;
 }
 
 static void shifted_entries(const void *arg, int64_t member, const int64_t *members, int64_t count,
@@ -118,9 +73,9 @@ static void shifted_entries(const void *arg, int64_t member, const int64_t *memb
 {
     (void)members; /* they are 0, 1, 2, ... */
     const pc_metric *m = arg;
-    pc_kernel()->scale(count, m->prepared,
+    pc_kernel()->scale(count, m->prepared * (m->rounding > 0 ? 1 + MARGIN : 1),
                        &(pc_column){PAUCA_FLOAT64, pc_gram_row(&m->gram, member), 0, NULL}, row);
-    row[member] += 1;
+    row[member] += 1 + cover(m);
 }
 
 static void invert_on_device(pc_metric *m)
@@ -144,6 +99,10 @@ void pc_factor_prepare(pc_metric *m)
 {
     pc_backend *backend = m->A->backend;
     int64_t *all = NULL;
+    if (cover(m) > 1) { /* it would slow the steps */
+        m->rounding = 0;
+        pc_gram_of_rows(m->A->stored, &m->gram, NULL);
+    }
     if (!NEW(backend->ctx, all, m->size))
         return;
     for (int64_t k = 0; k < m->size; k++)
@@ -178,7 +137,9 @@ void pc_factor_solve(pc_metric *m, int64_t count, const double *in, double *out)
         return;
     }
     pc_copy(backend, out, in, count * size);
-    if (pc_backend_ok(backend))
+    if (pc_backend_ok(backend) && count == 1)
+        pc_cholesky_solve_shared(backend->ctx, &m->factor, out);
+    else if (pc_backend_ok(backend))
         pc_parallel_for(backend->ctx, count, 0.1 * (double)(count * size * size), 0, solve_one,
                         &(solve_job){&m->factor, out});
 }

@@ -1,7 +1,10 @@
 /* The Lasso's splitting solvers: its problem, put in the terms of split.h. */
 #include "lasso/judge.h"
+#include "lasso/restricted.h"
 #include "lasso/solvers.h"
 #include "splitting/split.h"
+
+static const double NEARLY = 0.75;
 
 typedef struct {
     const pc_job *jobs;
@@ -92,20 +95,96 @@ static const double *starting_point(splitting *s, int64_t k)
     return s->spread;
 }
 
+/* Judges the answer that is in the judge's x. */
+static pc_solution *record(splitting *s, const pc_signal *signal)
+{
+    const pc_job *job = &s->jobs[signal->name];
+    pc_solution *solutions = s->solutions + signal->name * job->count;
+    solutions[s->index].report.iterations = max_int(signal->watch.iterations, 1);
+    pc_judge_answers(&s->judge, job, s->index, 1, solutions);
+    return &solutions[s->index];
+}
+
 static void finish(void *arg, const pc_signal *signal, double *x)
 {
     splitting *s = arg;
-    const pc_job *job = &s->jobs[signal->name];
-    const pc_problem *problem = job->problem;
-    pc_solution *solutions = s->solutions + signal->name * job->count;
+    const pc_problem *problem = s->jobs->problem;
     pc_copy(s->split.backend, s->spread, x, s->split.cols);
     if (!pc_backend_ok(s->split.backend))
         return;
     for (int64_t j = 0; j < problem->design.p; j++)
         s->judge.x[j] = problem->entry[j] > 0 ? s->spread[j * s->stride] : 0;
-    solutions[s->index].report.iterations = max_int(signal->watch.iterations, 1);
-    pc_judge_answers(&s->judge, job, s->index, 1, solutions);
+    record(s, signal);
     problem->design.ctx->done++;
+}
+
+/* Gives the set the columns that look active: in x, or by a correlation near the penalty. */
+static bool guess_support(const splitting *s, double level, const double *x, const double *g,
+                          pc_working_set *set)
+{
+    for (int64_t j = 0; j < s->split.cols; j++) {
+        if (x[j] == 0 && (set->positive ? g[j] : fabs(g[j])) <= NEARLY * level * s->weights[j])
+            continue;
+        if (set->count == s->split.metric.size || !pc_set_add(set, j))
+            return false;
+        set->b[set->slot_of[j]] = x[j];
+    }
+    return true;
+}
+
+/* Whether solving on so many columns would cost less than so many iterations. */
+static bool is_affordable(const pc_split *split, double columns, int64_t iterations)
+{
+    const pc_design *design = split->problem.A->stored;
+    double size = (double)split->metric.size;
+    double sweep = pc_design_cost(design);
+    double pair = 0.5 * design->storage->pair_cost(design) + columns / 100;
+    double iteration = 0.2 * size * size + (split->metric.kind == METRIC_ROWS ? sweep : 0);
+    return columns * columns * pair + sweep < (double)iterations * iteration;
+}
+
+/* Leaves in the judge's x the exact solution on the set's columns. */
+static bool solve_on_support(splitting *s, const pc_job *job, pc_working_set *set)
+{
+    pc_restricted history = {0};
+    pc_goal goal = {0.1 * job->problem->request->options.tol, 0, 1000};
+    if (!pc_set_select(set))
+        return false;
+    pc_set_penalty(set, pc_penalty_of(job->response, job->alphas[s->index], job->l1_ratio));
+    bool ok = pc_solve_restricted(&history, set, (pc_outlook){1}, &goal);
+    free(history.memory.data);
+    CLEAR(s->judge.x, s->split.cols);
+    for (int64_t k = 0; k < set->count; k++)
+        s->judge.x[set->columns[k]] = set->b[k];
+    return ok;
+}
+
+/* As in OSQP: ADMM finds the support long before the last digits. After a wrong guess it goes on
+ * from its own iterate. */
+static bool polish(void *arg, pc_signal *signal, const double *x, const double *g)
+{
+    splitting *s = arg;
+    const pc_job *job = &s->jobs[signal->name];
+    if (signal->watch.certificate.gap > 0.5 * signal->watch.certificate.objective)
+        return false;
+    pc_working_set set;
+    bool tried =
+        pc_set_init(&set, job->problem, job->response) &&
+        guess_support(s, signal->level, x, g, &set) &&
+        is_affordable(&s->split, (double)set.count, s->split.iteration - signal->polished_at) &&
+        solve_on_support(s, job, &set);
+    pc_set_free(&set);
+    if (!tried)
+        return false;
+    signal->polished_at = s->split.iteration;
+    pauca_report report = record(s, signal)->report;
+    if (!report.converged)
+        return false;
+    double unit = job->response->unit;
+    signal->watch.certificate =
+        (pc_certificate){report.objective / unit / unit, report.gap / unit / unit};
+    job->problem->design.ctx->done++;
+    return true;
 }
 
 static bool solve_batch(splitting *s, int64_t first, int64_t count)
@@ -120,7 +199,10 @@ static bool solve_batch(splitting *s, int64_t first, int64_t count)
         warm |= start != NULL;
         pc_split_add(&s->split, signal, job->response->y, start);
     }
-    return pc_split_run(&s->split, warm, finish, s);
+    const pc_split *split = &s->split;
+    bool polishes =
+        split->metric.gram.values && split->problem.A->stored && !split->backend->is_device;
+    return pc_split_run(&s->split, warm, (pc_receiver){finish, polishes ? polish : NULL, s});
 }
 
 static bool solve_all(splitting *s, pc_solver solver, int64_t count)

@@ -7,7 +7,7 @@
 #include "matrix/linear.h"
 
 typedef enum {
-    METRIC_ROWS,      /* AA', by a factor */
+    METRIC_ROWS,      /* AA' or a little more, by a factor */
     METRIC_COLUMNS,   /* A'A, by a factor */
     METRIC_CIRCULANT, /* AA', where it is circulant */
     METRIC_NEAREST    /* kappa times the circulant nearest to AA' */
@@ -24,7 +24,8 @@ typedef struct {
     int64_t iterations_per_change; /* that cost about as much as a new rho does */
     double prepared;               /* the rho kappa that solves are ready for */
 
-    pc_gram gram; /* only its lower triangle is read */
+    pc_gram gram;    /* only its lower triangle is read */
+    double rounding; /* the squared norm of what A lost on the way to it */
     pc_cholesky factor;
     double *triangle, *inverse; /* on a device, where a product is quicker than a solve */
 

@@ -93,7 +93,7 @@ static void retire(pc_split *s, int64_t t)
 
 /* The dual point is the residual, not the method's own y, so that the gap can be recomputed from x
  * alone. It overwrites q and g. */
-static void check(pc_split *s, pc_finish_fn finish, void *arg)
+static void check(pc_split *s, pc_receiver receiver)
 {
     const pc_split_problem *problem = &s->problem;
     int64_t count = s->count;
@@ -124,23 +124,26 @@ static void check(pc_split *s, pc_finish_fn finish, void *arg)
                             problem->ridges ? sum[SUM_CONJUGATE * count] : INFINITY};
         bool done = pc_should_stop(&signal->watch, problem->stopping, s->iteration,
                                    pc_certify_totals(totals, floor));
+        double *x = s->x + t * s->cols;
+        bool polished = !done && receiver.polish && s->iteration > 0 &&
+                        receiver.polish(receiver.arg, signal, x, s->g + t * s->cols);
         if (t == 0)
             pc_show_progress(s->backend->ctx, &signal->watch);
-        if (done) {
-            finish(arg, signal, s->x + t * s->cols);
+        if (done)
+            receiver.finish(receiver.arg, signal, x);
+        if (done || polished)
             retire(s, t);
-        }
     }
 }
 
-bool pc_split_run(pc_split *s, bool warm, pc_finish_fn finish, void *arg)
+bool pc_split_run(pc_split *s, bool warm, pc_receiver receiver)
 {
     pauca_context *ctx = s->backend->ctx;
     double since = pc_now();
     bool is_admm = pc_is_admm(s->problem.solver);
     s->iteration = 0;
     pc_update_fit(s);
-    check(s, finish, arg);
+    check(s, receiver);
     if (s->count > 0) {
         pc_copy(s->backend, s->u_before, s->u, s->count * s->rows);
         is_admm ? pc_admm_start(s, warm) : pc_fista_start(s);
@@ -150,7 +153,7 @@ bool pc_split_run(pc_split *s, bool warm, pc_finish_fn finish, void *arg)
         s->checking = last || s->iteration % CHECK_EVERY == 0;
         (is_admm ? pc_admm_step : pc_fista_step)(s);
         if (s->checking)
-            check(s, finish, arg);
+            check(s, receiver);
     }
     pc_charge(ctx, PHASE_SPLITTING, since);
     return pc_backend_ok(s->backend);

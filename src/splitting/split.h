@@ -37,6 +37,7 @@ typedef struct {
     double level;
     double size, overshoot; /* at the last check: |x|_1, and the largest correlation over its l1 */
     pc_watch watch;
+    int64_t polished_at; /* the iteration of the last attempt */
 } pc_signal;
 
 enum { CHECK_EVERY = 10 };
@@ -83,11 +84,17 @@ void pc_split_free(pc_split *split);
 /* Adds a signal, from the host. `start` is NULL for 0. */
 void pc_split_add(pc_split *split, pc_signal signal, const double *b, const double *start);
 
-/* Takes a finished signal's x, which is in the back end. */
-typedef void (*pc_finish_fn)(void *arg, const pc_signal *signal, double *x);
+/* Where a signal's x goes, from the back end. */
+typedef struct {
+    void (*finish)(void *arg, const pc_signal *signal, double *x);
+    /* NULL, or an attempt to finish from an x that is only close, with its correlations g. If it
+     * succeeds, it updates the signal's certificate and stands for `finish`. */
+    bool (*polish)(void *arg, pc_signal *signal, const double *x, const double *g);
+    void *arg;
+} pc_receiver;
 
 /* Iterates until every signal has finished. More may then be added. */
-bool pc_split_run(pc_split *split, bool warm, pc_finish_fn finish, void *arg);
+bool pc_split_run(pc_split *split, bool warm, pc_receiver receiver);
 
 /* ---- For the methods ---- */
 

@@ -129,7 +129,7 @@ bool pc_code_by_splitting(pc_coding *coding, pc_solver solver)
     if (ok)
         pc_split_add(&s.split, (pc_signal){.level = coding->level, .watch = coding->watch}, b,
                      NULL);
-    ok = ok && pc_split_run(&s.split, false, take_answer, &s);
+    ok = ok && pc_split_run(&s.split, false, (pc_receiver){take_answer, NULL, &s});
     pc_split_free(&s.split);
     return ok;
 }

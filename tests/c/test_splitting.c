@@ -48,7 +48,7 @@ static iterate advance(const problem *q, pc_split_problem form, int64_t steps)
     /* The published bound on AA' is m times the nearest circulant. */
     it.split.metric.kappa = form.solver == SOLVER_FFT ? (double)q->m : 1;
     pc_split_add(&it.split, (pc_signal){.level = q->penalty}, q->b, NULL);
-    assert_true(pc_split_run(&it.split, false, keep, &it));
+    assert_true(pc_split_run(&it.split, false, (pc_receiver){keep, NULL, &it}));
     pc_split_free(&it.split);
     return it;
 }

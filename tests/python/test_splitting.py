@@ -98,11 +98,26 @@ def test_the_callback_sees_each_check_of_the_gap(solver, data):
     seen = []
     model = Lasso(0.1, solver=solver, callback=lambda *record: seen.append(record)).fit(*data)
     iterations, objectives, gaps, _ = np.transpose(seen)
-    assert len(seen) > 2
-    assert (np.diff(iterations) >= 0).all()
-    assert iterations[-1] == model.n_iter_
+    assert_array_equal(iterations, np.arange(0, model.n_iter_ + 1, 10))
     assert gaps[-1] == pytest.approx(model.dual_gap_, abs=1e-12)  # which is computed afresh
     assert (objectives - gaps <= objectives[-1] * (1 + 1e-14)).all()
+
+
+@pytest.mark.parametrize("solver", ["pl-admm", "dl-admm"])
+def test_admm_ends_with_the_exact_solution_on_its_support(solver):
+    X, y = regression(60, 150)
+    model = Lasso(0.1, solver=solver, tol=1e-6).fit(X, y)
+    assert_allclose(model.coef_, Lasso(0.1).fit(X, y).coef_, atol=1e-6)
+
+
+@pytest.mark.parametrize("spread", [1, 1e-3])
+def test_admm_converges_on_a_rounded_metric_or_replaces_it(spread):
+    """With nearly parallel columns, its margin would hide the small eigenvalues."""
+    X, y = regression(260, 1100)
+    X = X[:, :1] + spread * X
+    model = Lasso(0.1 * spread, solver="dl-admm", max_iter=1000).fit(X, y)
+    assert model.converged_
+    assert_fit_within_gap(model, X, y)
 
 
 @each_solver
