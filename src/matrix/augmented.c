@@ -116,9 +116,10 @@ static bool gram(pc_subset *subset, int64_t first, double *G, int64_t step)
     return ok;
 }
 
+/* Looking an entry up misses the cache. */
 static double pair_cost(const pc_design *design)
 {
-    return design->stored_gram ? 3 : 0.5 * pc_dense_pair_cost(design);
+    return design->stored_gram ? 16 : 0.5 * pc_dense_pair_cost(design);
 }
 
 const pc_storage *pc_augmented_storage(void)
