@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -117,8 +118,12 @@ class SparseRepresentationClassifier(ClassifierMixin, BaseEstimator):
         return self
 
     def predict(self, X: MatrixLike) -> NDArray[Any]:
-        """Return the label of the class with the least residual, for each row of X."""
-        return self._classify(as_new_samples(self, X))["predicted"]
+        """Return the label of the class with the least residual, for each row of X.
+
+        A row that no training sample helps to explain, such as a blank one, says nothing about its
+        class. It gets the commonest label, with a warning.
+        """
+        return self._label(self._classify(as_new_samples(self, X))["predicted"])
 
     def residuals(self, X: MatrixLike) -> Floats:
         """Return what each class of ``classes_`` leaves of each row of X.
@@ -137,7 +142,9 @@ class SparseRepresentationClassifier(ClassifierMixin, BaseEstimator):
         """Return x and e for each row of X, with all that follows from them."""
         samples = as_new_samples(self, X)
         codes, occlusions = (np.empty((samples.shape[0], size)) for size in self._training.shape)
-        return SparseRepresentation(codes, occlusions, **self._classify(samples, codes, occlusions))
+        found = self._classify(samples, codes, occlusions)
+        found["predicted"] = self._label(found["predicted"])
+        return SparseRepresentation(codes, occlusions, **found)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -170,8 +177,20 @@ class SparseRepresentationClassifier(ClassifierMixin, BaseEstimator):
                 (predicted, residuals, codes, occlusions),
                 observer,
             )
-        results = {"predicted": self.classes_[predicted], "residuals": residuals}
+        results = {"predicted": predicted, "residuals": residuals}
         return results | review_batch(reports, self.tol, self.max_iter)
+
+    def _label(self, predicted: NDArray[np.int64]) -> NDArray[Any]:
+        """The library gives -1 for no class, where scikit-learn's tools need a label."""
+        unknown = np.flatnonzero(predicted < 0)
+        if unknown.size:
+            predicted[unknown] = np.bincount(self._labels).argmax()
+            warnings.warn(
+                f"No training sample resembles {unknown.size} of the {predicted.size} rows of X, "
+                f"such as row {unknown[0]}, which may be blank. They get the commonest label.",
+                stacklevel=3,
+            )
+        return self.classes_[predicted]
 
 
 def _stored(matrix: MatrixLike) -> MatrixLike:

@@ -81,12 +81,14 @@ static void decide(const classify_call *call, int64_t index, const pc_response *
         }
         double unexplained = misfit(call, response->y);
         int64_t best = 0;
+        bool coded = false;
         for (int64_t c = 0; c < call->classes; c++) {
+            coded |= residuals[c] >= 0;
             residuals[c] = residuals[c] < 0 ? unexplained : residuals[c];
             best = residuals[c] < residuals[best] ? c : best;
         }
         if (call->results.predicted)
-            call->results.predicted[index] = best;
+            call->results.predicted[index] = coded ? best : -1;
         if (call->results.residuals)
             COPY(call->results.residuals + index * call->classes, residuals, call->classes);
     }

@@ -104,4 +104,6 @@ def assert_represented(found, model, X, y, samples):
     left = np.array([B - (found.codes * (y == label)) @ A.T for label in classes])
     squares = 2 * special.huber(model.alpha, left) if model.occlusion else left**2
     assert_allclose(found.residuals, np.sqrt(squares.sum(axis=2)).T, atol=1e-12)
-    assert_array_equal(found.predicted, classes[found.residuals.argmin(axis=1)])
+    commonest = np.unique(y, return_counts=True)[1].argmax()
+    best = np.where(found.codes.any(axis=1), found.residuals.argmin(axis=1), commonest)
+    assert_array_equal(found.predicted, classes[best])

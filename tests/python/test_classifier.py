@@ -29,6 +29,7 @@ def test_occlusion_absorbs_corrupted_features():
     assert plain.score(samples, truth) < 0.9
 
 
+@pytest.mark.filterwarnings("ignore:No training sample resembles")
 @settings(max_examples=80)
 @given(st.data(), st.integers(1, 5), st.integers(1, 9), st.integers(1, 47), st.integers(1, 5))
 def test_every_shape_storage_and_type(data, classes, each, features, tests):
@@ -60,13 +61,23 @@ def test_only_directions_matter():
     assert_allclose(residuals, Classifier().fit(X, Y).residuals(SAMPLES), atol=1e-9)
 
 
-def test_samples_of_zeros_and_duplicates():
+def test_training_samples_of_zeros_and_duplicates():
     training, labels = np.r_[X, X[:3], 0 * X[:1]], np.r_[Y, Y[:3], 0]
-    samples = np.r_[SAMPLES, X[:1], 0 * X[:1]]
+    samples = np.r_[SAMPLES, X[:1]]
     model = Classifier().fit(training, labels)
     found = model.encode(samples)
     assert_represented(found, model, training, labels, samples)
-    assert_array_equal(found.predicted, [*TRUTH, Y[0], 0])
+    assert_array_equal(found.predicted, [*TRUTH, Y[0]])
+
+
+@pytest.mark.parametrize("occlusion", [True, False])
+def test_a_sample_that_resembles_none_gets_the_commonest_class(occlusion):
+    model = Classifier(occlusion=occlusion).fit(np.eye(5)[:4], list("abbc"))
+    samples = [[1, 0, 0, 0, 0], [0, 0, 0, 0, 0], [0, 0, 0, 0, 7]]
+    with pytest.warns(UserWarning, match="2 of the 3 rows.*row 1") as caught:
+        assert list(model.predict(samples)) == list("abb")
+    assert [warning.filename for warning in caught] == [__file__]
+    assert_array_equal(np.ptp(model.residuals(samples)[1:], axis=1), 0)
 
 
 @pytest.mark.parametrize(
