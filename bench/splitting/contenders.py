@@ -134,7 +134,10 @@ class Sporco(Contender):
 
     @staticmethod
     def _solution(solver: Any) -> Array:
-        return np.moveaxis(solver.getcoef().squeeze(), -1, 0)
+        x = solver.getcoef()
+        if x.ndim == 2:  # of a dense problem
+            return np.asarray(x[:, 0])
+        return np.moveaxis(x[..., 0, 0, :], -1, 0)  # without the axes of channels and signals
 
     def _solve(self, task: Task, setting: Setting, X: Array, b: Array) -> Any:
         next_check = 0

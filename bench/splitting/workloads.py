@@ -66,6 +66,44 @@ def pulses(length: int, count: int, width: int, rng: np.random.Generator) -> Tas
     return replace(task, b=task.forward(truth)[0] + 0.02 * rng.standard_normal(length))
 
 
+def bell(side: int, width: float, dims: int) -> Array:
+    """One Gaussian filter of unit sum."""
+    offsets = np.indices((side,) * dims) - side // 2
+    values = np.exp(-0.5 * np.sum(offsets**2, axis=0) / width**2)
+    return np.asarray(values[None] / values.sum())
+
+
+def echo(length: int, rng: np.random.Generator) -> Array:
+    return unit_rows(rng.standard_normal((1, length)) * np.exp(-5 * np.arange(length) / length))
+
+
+def sources(
+    grid: tuple[int, ...], count: int, bank: Callable[[np.random.Generator], Array], about: str
+) -> Workload:
+    """Filters at random points, with Gaussian weights, in noise of a twentieth of their spread."""
+
+    def task(rng: np.random.Generator) -> Task:
+        filters = bank(rng)
+        truth = np.zeros((len(filters), *grid))
+        truth.flat[rng.choice(truth.size, count, replace=False)] = rng.standard_normal(count)
+        blank = Convolutional(filters, np.zeros(grid), 0)
+        b = blank.forward(truth).reshape(grid)
+        b += 0.05 * b.std() * rng.standard_normal(grid)
+        return Convolutional(filters, b, float(np.abs(blank.adjoint(b)).max()) / 50)
+
+    return Workload(
+        (f"{count} sources, {' x '.join(map(str, grid))}", about, "lambda_max/50"), task
+    )
+
+
+def blurred(rng: np.random.Generator) -> Task:
+    """Its code is a photograph, and so is not sparse."""
+    image = centre("kodim23", 128)
+    task = Convolutional(bell(9, 1.6, 2), image, 1e-3)
+    b = task.forward(image[None]).reshape(image.shape)
+    return replace(task, b=b + 0.005 * rng.standard_normal(b.shape))
+
+
 def dense(rows: int, atoms: int, divisor: int) -> Workload:
     def task(rng: np.random.Generator) -> Task:
         X, [b] = mixtures((rows, atoms), 1, rows // 10, 0.01, rng)
@@ -99,6 +137,18 @@ CONVOLUTION = {
     "conv-1d": Workload(
         ("100000 samples of pulses, with noise 0.02", "16 windowed sinusoids of 64", "0.1"),
         partial(pulses, 100_000, 16, 64),
+    ),
+    "conv-stars": sources((251, 257), 70, lambda _: bell(41, 4, 2), "a Gaussian of 41 x 41"),
+    "conv-echo": sources((2**17,), 1300, partial(echo, 4000), "a decaying echo of 4000"),
+    "conv-volume": sources((48, 48, 48), 110, lambda _: bell(9, 1.3, 3), "a Gaussian of 9 x 9 x 9"),
+    "conv-32x32": sources(
+        (256, 256),
+        200,
+        lambda rng: rng.standard_normal((16, 32, 32)),
+        "16 random filters of 32 x 32",
+    ),
+    "conv-dense": Workload(
+        ("kodim23, 128 x 128, blurred", "a Gaussian of 9 x 9", "0.001"), blurred
     ),
     "conv-1024x32": photograph("kodim23, barbara, monarch, tulips", 1024, "8x8x32"),
 }
