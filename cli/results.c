@@ -1,6 +1,7 @@
 #include "results.h"
 
 #include "base/output.h"
+#include "convert/write.h"
 
 void add_result_options(command_syntax *syntax, common_settings *settings, bool has_model)
 {
@@ -31,6 +32,9 @@ exit_status results_check(const common_settings *settings, const char *other_inp
         }
         status = output_check(options[k], paths[k], inputs, sizeof inputs / sizeof *inputs);
     }
+    if (!status && settings->model_path && format_of_path(settings->model_path) == WRITE_CSV)
+        return usage_error("--output: %s would hold the model as JSON, not CSV; end it in .json",
+                           settings->model_path);
     return status;
 }
 

@@ -11,7 +11,7 @@ enum { MOST_THREADS = 4096 };
 
 command_option ignore_option(common_settings *settings)
 {
-    return (command_option){"ignore", "A,B", "columns to leave out, such as identifiers",
+    return (command_option){"ignore", "A,B", "columns to leave out, such as dates or remarks",
                             .list = &settings->data.ignore};
 }
 

@@ -65,22 +65,30 @@ static exit_status refuse_row(const pairing *pair, int64_t row, const char *caus
                       text_excerpt(name).text, cause, pair->theirs->input.name, remedy);
 }
 
-/* A mere count may be the order that the other file's rows once had, or have nothing to do with
- * them. */
-static exit_status check_order(const pairing *pair, bool one_counts)
+static exit_status check_names(const pairing *pair)
 {
-    int64_t rows = pair->ours->values.X.rows;
-    for (int64_t row = 0; row < rows; row++) {
-        int64_t place = pair->order[row];
-        if (one_counts && place != ABSENT && place != row)
-            return refuse_row(pair, row, "has another place in",
-                              "one file only numbers its rows, so sort both files alike");
-        if (place == REPEATED)
+    for (int64_t row = 0; row < pair->ours->values.X.rows; row++) {
+        if (pair->order[row] == REPEATED)
             return refuse_row(pair, row, "has several rows in",
                               "keep one, or sort both files alike");
-        if (!one_counts && place == ABSENT && pair->ours->options.missing == MISSING_ERROR)
+        if (pair->order[row] == ABSENT && pair->ours->options.missing == MISSING_ERROR)
             return refuse_row(pair, row, "has no row in", "add one, or give --missing drop");
     }
+    return STATUS_OK;
+}
+
+/* One file only counts its rows. The other's numbers may be the places that they once had, or have
+ * nothing to do with them. */
+static exit_status check_count(const pairing *pair)
+{
+    const table *ours = pair->ours, *theirs = pair->theirs;
+    bool may_be_places =
+        pair->found == ours->values.X.rows || (is_index_name(ours->names[pair->our_column]) &&
+                                               is_index_name(theirs->names[pair->their_column]));
+    for (int64_t row = 0; may_be_places && row < ours->values.X.rows; row++)
+        if (pair->order[row] != ABSENT && pair->order[row] != row)
+            return refuse_row(pair, row, "has another place in",
+                              "one file only numbers its rows, so sort both files alike");
     return STATUS_OK;
 }
 
@@ -92,18 +100,19 @@ exit_status pair_rows(const table *ours, const table *theirs, int64_t **order)
             return STATUS_OK;
         pair.our_column = pair.their_column = 0;
     }
-    int counting =
-        only_counts_rows(ours, pair.our_column) + only_counts_rows(theirs, pair.their_column);
-    if (counting == 2)
+    bool one_counts =
+        only_counts_rows(ours, pair.our_column) || only_counts_rows(theirs, pair.their_column);
+    if (one_counts && only_counts_rows(ours, 0) && only_counts_rows(theirs, 0))
         return STATUS_OK;
     look_up_names(&pair);
     int64_t rows = ours->values.X.rows, their_rows = theirs->values.X.rows;
     bool alike = pair.agree && pair.found == rows && rows == their_rows;
-    exit_status status = alike || pair.found == 0 ? STATUS_OK : check_order(&pair, counting > 0);
-    if (pair.found == 0 && counting == 0 && rows == their_rows)
+    bool by_name = !one_counts && !alike && pair.found > 0;
+    exit_status status = by_name ? check_names(&pair) : one_counts ? check_count(&pair) : STATUS_OK;
+    if (pair.found == 0 && !one_counts && rows == their_rows)
         warning("%s and %s have no row name in common, so their rows are paired by position",
                 ours->input.name, theirs->input.name);
-    if (status || alike || pair.found == 0 || counting > 0) {
+    if (status || !by_name) {
         free(pair.order);
         return status;
     }

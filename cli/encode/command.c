@@ -33,8 +33,6 @@ static exit_status read_and_encode(encode_settings *settings, dataset *signals,
         status = match_columns(&dictionary, signals);
     if (!status)
         status = check_nonzeros(&settings->pursuit, &dictionary, dictionary.X.rows, "atom");
-    if (!status && is_sparse(&signals->X) && !dataset_make_doubles(signals))
-        status = STATUS_BAD_DATA;
     if (!status)
         status = encode(&settings->pursuit, &dictionary, signals, result);
     dataset_destroy(&dictionary);

@@ -8,10 +8,10 @@ static const char HELP[] =
     "Usage: pauca predict MODEL DATA [OPTIONS]\n"
     "\n"
     "Applies a model that lasso, lars, omp, bpdn, pca, fda or cca saved with -o, and\n"
-    "prints CSV with a line for each row of DATA. DATA needs only the columns that\n"
-    "the model uses, in any order: they are found by name, or without names by\n"
-    "position. Text is encoded as it was for the fit, and missing values are filled\n"
-    "in only by the means of a fit with --missing mean. Defaults are in brackets.\n";
+    "prints CSV with a line for each row of DATA, and its name if it has one. DATA\n"
+    "needs only the columns that the model uses, in any order: they are found by\n"
+    "name, or without names by position. Text is encoded as it was for the fit.\n"
+    "Defaults are in brackets.\n";
 
 static const char EXAMPLES[] = "  pauca predict model.json patients.csv -o predictions.csv\n"
                                "  pauca predict model.json held_out.csv --target y\n";
@@ -30,6 +30,7 @@ static exit_status parse(predict_settings *settings, int argc, char **argv)
     dataset_request *data = &settings->common.data;
     data->keeps_unlabelled = true;
     const char *data_path = NULL;
+    int missing = MISSING_ERROR;
     command_syntax syntax = {.name = "predict",
                              .help_before = HELP,
                              .examples = EXAMPLES,
@@ -40,12 +41,15 @@ static exit_status parse(predict_settings *settings, int argc, char **argv)
         {.help = "Columns and files:"},
         {"target", "COLUMN", "the true values or classes, to report the error",
          .string = &data->target},
+        {"missing", "error|drop|mean", "drop leaves out rows that lack a value; the others\n"
+ "fill in the means of a fit with --missing mean, or stop", "error", .choice = &missing},
         {"view", "x|y", "which table of pauca cca DATA is like", "x", .choice = &settings->view},
         output_option(&settings->output, "where to write the predictions"));
     /* clang-format on */
     exit_status status = settings_parse(&syntax, &settings->common, argc, argv);
     settings->model_path = data->path;
     data->path = data_path;
+    data->reading.missing = (missing_policy)missing;
     if (status)
         return status;
     if (is_standard_stream(settings->model_path) && is_standard_stream(data_path))

@@ -197,6 +197,7 @@ def test_filters_for_an_image(folder):
     assert parsed(folder.run(f"{command} bank.mat")) == parsed(folder.run(f"{command} c.npy"))
     for option in "-o codes.npy", "--reconstruction sum.jpg":
         assert_refused(folder.run(f"{command} c.npy {option}"), 2, "another format")
+    assert_refused(folder.run("pca one.npy -k 1 -o weights.csv"), 2, "JSON, not CSV")
 
 
 @pytest.mark.parametrize(
@@ -275,3 +276,11 @@ def test_a_sparse_file_stays_sparse(folder):
     folder.write(a_npz=sparse_npz(A), y_npy=npy(y))
     result = parsed(folder.run("lasso a.npz --target y.npy --alpha 0.1 --ignore V9 --json"))
     assert (list(result["coef"]), result["predictors"]) == (["V1"], size - 1)
+
+
+def test_sparse_signals_stay_sparse(folder):
+    signals = sp.eye_array(12_000, 4000, format="csr")  # 384 MB with its zeros
+    folder.write(s_npz=sparse_npz(signals), d_npy=npy(np.eye(2, 4000)))
+    limit = None if SANITIZED else lambda: resource.setrlimit(resource.RLIMIT_DATA, (2**27,) * 2)
+    done = folder.run("encode s.npz --dictionary d.npy -k 1 --threads 1", preexec_fn=limit)
+    assert done.stdout == "signal,atom,value\n0,0,1\n1,1,1\n", done.stderr

@@ -31,14 +31,14 @@ def write(request, tmp_path):
 
 
 def test_a_file_is_replaced_through_its_link_and_keeps_its_mode(write, tmp_path):
-    old = tmp_path / "old.csv"
+    old = tmp_path / "old.txt"
     old.write_text("earlier")
     old.chmod(0o640)
     (tmp_path / "link.csv").symlink_to(old)
-    assert write("link.csv").returncode == write("new.csv", umask=0o022).returncode == 0
-    assert old.read_text() == (tmp_path / "new.csv").read_text() == write("-").stdout
+    assert write("link.csv").returncode == write("new.txt", umask=0o022).returncode == 0
+    assert old.read_text() == (tmp_path / "new.txt").read_text() == write("-").stdout
     assert stat.S_IMODE(old.stat().st_mode) == 0o640
-    assert stat.S_IMODE((tmp_path / "new.csv").stat().st_mode) == 0o644
+    assert stat.S_IMODE((tmp_path / "new.txt").stat().st_mode) == 0o644
 
 
 def test_a_failed_write_leaves_the_old_file(write, tmp_path):
@@ -46,10 +46,10 @@ def test_a_failed_write_leaves_the_old_file(write, tmp_path):
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
 
-    (tmp_path / "old.csv").write_text("earlier")
-    assert_refused(write("old.csv", preexec_fn=limit_files), 1, "cannot write old.csv", "too large")
-    assert (tmp_path / "old.csv").read_text() == "earlier"
-    assert {path.name for path in tmp_path.iterdir()} == {*FILES, "old.csv"}
+    (tmp_path / "old.txt").write_text("earlier")
+    assert_refused(write("old.txt", preexec_fn=limit_files), 1, "cannot write old.txt", "too large")
+    assert (tmp_path / "old.txt").read_text() == "earlier"
+    assert {path.name for path in tmp_path.iterdir()} == {*FILES, "old.txt"}
 
 
 def test_a_write_that_a_signal_ends_leaves_nothing_behind(write, tmp_path):
@@ -58,7 +58,7 @@ def test_a_write_that_a_signal_ends_leaves_nothing_behind(write, tmp_path):
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
 
-    assert write("new.csv", preexec_fn=limit_files).returncode == -signal.SIGXFSZ
+    assert write("new.txt", preexec_fn=limit_files).returncode == -signal.SIGXFSZ
     assert {path.name for path in tmp_path.iterdir()} == set(FILES)
 
 

@@ -72,12 +72,21 @@ def test_identifiers_saved_as_floats(tmp_path):
 def test_rows_that_names_cannot_pair(tmp_path):
     folder = Folder(tmp_path).write(a=table("", range(24)), b=trait("", range(1, 25), slice(None)))
     assert_optimal(parsed(folder.run(FIT + "b")), NAMES, X, Y)
-    folder.write(b=trait("", range(24), SHUFFLED))
+    indexed = table("", range(24), ["id", *NAMES], np.c_[SHUFFLED + 1, X])
+    for text in indexed, table("id", 3 * SHUFFLED):
+        assert_optimal(parsed(folder.write(a=text).run(FIT + "b")), NAMES, X, Y)
+    folder.write(a=table("", range(24)), b=trait("", range(24), SHUFFLED))
     assert_refused(folder.run(FIT + "b"), 1, "only numbers its rows", "sort both files")
     folder.write(a=table("id", WORDS), b=trait("id", WORDS, [*SHUFFLED, 5]))
     assert_refused(folder.run(FIT + "b"), 1, '"s5" has several rows in b')
     folder.write(b=trait("id", NUMBERS, slice(None)))
     assert "no row name in common" in folder.run(FIT + "b").stderr
+
+
+def test_genes_in_rows_pair_by_the_header(tmp_path):
+    genes = table("gene", NAMES, WORDS, X.T)
+    folder = Folder(tmp_path).write(a=genes, b=trait("sample", WORDS, SHUFFLED))
+    assert_optimal(parsed(folder.run(FIT + "b --transpose")), NAMES, X, Y)
 
 
 def test_plink(tmp_path):
