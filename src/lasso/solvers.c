@@ -3,8 +3,9 @@
 #include "lasso/judge.h"
 #include "matrix/resident.h"
 
-/* Below this many rows the engine's Newton steps are quicker, and exact. */
-enum { LEAST_SPLITTING_ROWS = 4096 };
+/* The engine is several times quicker on a sparse code. A dense one makes it store a column for
+ * each point, which must not come to more entries than this. */
+enum { MOST_ENGINE_ENTRIES = 1 << 27 };
 
 /* The engine pays for each column by its length, and the FFT does not. */
 static pc_solver solver_for(const pc_job *job)
@@ -12,7 +13,8 @@ static pc_solver solver_for(const pc_job *job)
     const pc_problem *problem = job->problem;
     const pc_source *X = problem->design.X;
     if (problem->request->solver != SOLVER_AUTO || !X->is_convolution ||
-        pc_has_small_filters(&X->convolution) || X->n < LEAST_SPLITTING_ROWS ||
+        pc_has_small_filters(&X->convolution) ||
+        X->n * pc_volume(X->convolution.stencil.taps) <= MOST_ENGINE_ENTRIES ||
         problem->unpenalised > 0 || job->alphas[job->count - 1] == 0)
         return problem->request->solver;
     return SOLVER_FFT;
