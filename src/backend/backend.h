@@ -20,15 +20,6 @@ typedef struct {
     double *in, *out;
 } pc_transform;
 
-/* Each filter's correlation with a padded array goes to `planes`. If that is NULL, each point gets
- * only the strongest pull and its filter. */
-typedef struct {
-    const pc_stencil *stencil;
-    const double *padded;
-    double *planes, *strength, *filter;
-    bool positive;
-} pc_correlation;
-
 /* out_t = A in_t, or A'in_t, for a packed column-major A. */
 typedef struct {
     const double *A;

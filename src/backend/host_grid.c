@@ -44,44 +44,14 @@ void pc_host_reframe(pc_backend *backend, const pc_frame *frame, int64_t count, 
                     reframe_task, &(frame_job){frame, count, in, out});
 }
 
-enum { GROUP = 4, GROUP_STEP = LINE + 8 };
-
-static void find_strongest(const pc_correlation *job, const double *y, int64_t point,
-                           int64_t length, double *lines)
-{
-    pc_map keep = {MAP_STRONGEST,
-                   length,
-                   1,
-                   job->strength + point,
-                   job->filter + point,
-                   .positive = job->positive};
-    CLEAR(keep.out, length);
-    for (int64_t first = 0; first < job->stencil->filter_count; first += GROUP) {
-        int64_t count = min_int(GROUP, job->stencil->filter_count - first);
-        pc_kernel()->correlate_line(job->stencil, first, count, y, length, lines, GROUP_STEP);
-        for (int64_t j = 0; j < count; j++) {
-            double unused[SUMS];
-            keep.in[0] = lines + j * GROUP_STEP;
-            keep.s[0] = (double)(first + j);
-            pc_kernel()->map(&keep, 0, 0, length, unused);
-        }
-    }
-}
-
 static void correlate_task(void *arg, int64_t task, void *scratch)
 {
+    (void)scratch;
     const pc_correlation *job = arg;
-    const pc_stencil *stencil = job->stencil;
-    int64_t points = pc_volume(stencil->shape);
-    int64_t end = min_int((task + 1) * TASK_POINTS, points);
+    int64_t end = min_int((task + 1) * TASK_POINTS, pc_volume(job->stencil->shape));
     for (int64_t point = task * TASK_POINTS, length = 0; point < end; point += length) {
-        const double *y = job->padded + pc_offset_in(pc_padded(stencil), stencil->shape, point);
-        length = run_at(stencil->shape, point, end);
-        if (job->planes)
-            pc_kernel()->correlate_line(stencil, 0, stencil->filter_count, y, length,
-                                        job->planes + point, points);
-        else
-            find_strongest(job, y, point, length, scratch);
+        length = run_at(job->stencil->shape, point, end);
+        pc_kernel()->correlate_line(job, point, length);
     }
 }
 
@@ -89,8 +59,7 @@ void pc_host_correlate(pc_backend *backend, const pc_correlation *given)
 {
     pc_correlation job = *given;
     pc_parallel_for(backend->ctx, divide_up(pc_volume(job.stencil->shape), TASK_POINTS),
-                    stencil_cost(job.stencil), sizeof(double[GROUP][GROUP_STEP]), correlate_task,
-                    &job);
+                    stencil_cost(job.stencil), 0, correlate_task, &job);
 }
 
 /* Bands of points, so long that what one writes cannot reach the next but one. */

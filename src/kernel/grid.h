@@ -66,6 +66,15 @@ SHARED int64_t pc_offset_in(pc_extent larger, pc_extent shape, int64_t point)
            row * shape.along[2];
 }
 
+/* Each filter's correlation with a padded array goes to `planes`. If that is NULL, each point gets
+ * only the strongest pull and its filter. */
+typedef struct {
+    const pc_stencil *stencil;
+    const double *padded;
+    double *planes, *strength, *filter;
+    bool positive;
+} pc_correlation;
+
 /* out[o] is the sum of in[i] over the i that equal o + shift, modulo `period` if it is not 0.
  * That pads, crops, wraps and folds. */
 typedef struct {

@@ -189,9 +189,8 @@ typedef struct pc_kernels {
     void (*map)(const pc_map *job, int64_t signal, int64_t first, int64_t end, double *totals);
     void (*multiply_spectra)(const pc_spectra *job, int64_t first, int64_t end);
 
-    /* out[j * out_step + i] = the product of filter first + j with the padded array from y + i. */
-    void (*correlate_line)(const pc_stencil *stencil, int64_t first, int64_t count, const double *y,
-                           int64_t length, double *out, int64_t out_step);
+    /* For `length` points from `point` on, within one row of the grid. */
+    void (*correlate_line)(const pc_correlation *job, int64_t point, int64_t length);
     /* Adds x[i] times a filter to the padded array from out + i. */
     void (*scatter_line)(const pc_stencil *stencil, int64_t filter, const double *x, int64_t length,
                          double *out);

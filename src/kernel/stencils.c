@@ -17,10 +17,28 @@ INLINE team footprint_on(const pc_stencil *stencil, pc_extent array)
                   array.along[2]};
 }
 
-INLINE void correlate_run(int filters, team f, const double *h, const double *y, int64_t length,
-                          double *out, int64_t out_step)
+/* Keeps at each point the hardest pull so far, and its filter. */
+INLINE void keep_strongest(const pc_correlation *job, int filters, int64_t first, int64_t point,
+                           int64_t lanes, vec sums[][VECTORS], int64_t v)
+{
+    vec best = first ? load_part(job->strength + point, lanes) : splat(0);
+    vec filter = first ? load_part(job->filter + point, lanes) : splat(0);
+    UNROLLED for (int j = 0; j < filters; j++)
+    {
+        vec pull = job->positive ? sums[j][v] : greater(sums[j][v], -sums[j][v]);
+        filter = choose(pull > best, splat((double)(first + j)), filter);
+        best = greater(pull, best);
+    }
+    store_part(job->strength + point, best, lanes);
+    store_part(job->filter + point, filter, lanes);
+}
+
+/* For up to RUN of the `length` points from `point` on, whose corners start at y. */
+INLINE void correlate_run(int filters, team f, const pc_correlation *job, int64_t first,
+                          const double *y, int64_t point, int64_t length)
 {
     int64_t filter_step = f.planes * f.rows * f.width;
+    const double *h = job->stencil->filters + first * filter_step;
     vec sums[FILTERS][VECTORS] = {{{0}}};
     for (int64_t plane = 0; plane < f.planes; plane++) {
         for (int64_t row = 0; row < f.rows; row++, h += f.width) {
@@ -35,29 +53,34 @@ INLINE void correlate_run(int filters, team f, const double *h, const double *y,
             }
         }
     }
-    UNROLLED for (int j = 0; j < filters; j++)
+    int64_t points = pc_volume(job->stencil->shape);
+    UNROLLED for (int64_t v = 0; v < VECTORS; v++)
     {
-        UNROLLED for (int64_t v = 0; v < VECTORS; v++)
+        int64_t lanes = min_int(LANES, length - v * LANES);
+        if (lanes > 0 && !job->planes)
+            keep_strongest(job, filters, first, point + v * LANES, lanes, sums, v);
+        UNROLLED for (int j = 0; j < filters; j++)
         {
-            if (v * LANES < length)
-                store_part(out + j * out_step + v * LANES, sums[j][v],
-                           min_int(LANES, length - v * LANES));
+            if (lanes > 0 && job->planes)
+                store_part(job->planes + (first + j) * points + point + v * LANES, sums[j][v],
+                           lanes);
         }
     }
 }
 
-static void correlate_line(const pc_stencil *stencil, int64_t first, int64_t count, const double *y,
-                           int64_t length, double *out, int64_t out_step)
+static void correlate_line(const pc_correlation *given, int64_t point, int64_t length)
 {
+    const pc_correlation job = *given; /* which the stores cannot alias */
+    const pc_stencil *stencil = job.stencil;
     team f = footprint_on(stencil, pc_padded(stencil));
-    for (int64_t j = 0, group = 0; j < count; j += group) {
-        const double *h = stencil->filters + (first + j) * pc_filter_step(stencil);
-        group = count - j >= FILTERS ? FILTERS : 1;
+    const double *y = job.padded + pc_offset_in(pc_padded(stencil), stencil->shape, point);
+    for (int64_t j = 0, group = 0; j < stencil->filter_count; j += group) {
+        group = stencil->filter_count - j >= FILTERS ? FILTERS : 1;
         for (int64_t i = 0; i < length; i += RUN) {
             if (group == FILTERS)
-                correlate_run(FILTERS, f, h, y + i, length - i, out + j * out_step + i, out_step);
+                correlate_run(FILTERS, f, &job, j, y + i, point + i, length - i);
             else
-                correlate_run(1, f, h, y + i, length - i, out + j * out_step + i, out_step);
+                correlate_run(1, f, &job, j, y + i, point + i, length - i);
         }
     }
 }

@@ -121,13 +121,13 @@ static double size_of_x(const descent *d)
     return sums[SUM_SIZE];
 }
 
-static void renew(descent *d)
+static void renew(descent *d, double least_pull)
 {
     pc_backend *backend = d->backend;
     pc_tiling *t = &d->tiling;
     size_t bytes = (size_t)(d->count + 1) * sizeof *d->starts;
-    pc_renewal renewal = {d->strongest, d->strongest + pc_volume(t->stencil.shape),
-                          NEARLY * t->penalty, d->next_starts, NULL};
+    pc_renewal renewal = {d->strongest, d->strongest + pc_volume(t->stencil.shape), least_pull,
+                          d->next_starts, NULL};
     PC_RUN(backend, renew, t, &renewal);
     PC_RUN(backend, copy, d->starts, d->next_starts, bytes);
     int64_t total = 0;
@@ -274,6 +274,10 @@ pc_descent_outcome pc_code_by_descent(pc_coding *coding, double rival_cost)
     pc_descent_outcome outcome = DESCENT_ENDED;
     double caution = 0.5;
     double spent = 0;
+    /* Where sweeps are cheap beside steps, it pays to take the strongest columns first. */
+    const pc_stencil *stencil = &coding->A.stencil;
+    double crowd_cost = 0.03 * (double)pc_volume(stencil->shape) * pc_step_cost(stencil);
+    double choosiness = crowd_cost > 2 * pc_convolution_cost(&coding->A) ? 0.3 : 0;
     bool ok = descent_init(&d, coding);
     for (int64_t passes = 0; ok;) {
         double since = pc_now();
@@ -292,7 +296,7 @@ pc_descent_outcome pc_code_by_descent(pc_coding *coding, double rival_cost)
             caution *= 0.5;
         d.tiling.patience = max_real(
             coding->level * max_real(ROUND_GAIN * error, caution * rule.tol), 0.1 * c.floor);
-        renew(&d);
+        renew(&d, max_real(NEARLY * coding->level, choosiness * pull));
         since = pc_charge(ctx, PHASE_SELECT, since);
         int64_t left = pc_iteration_limit(rule) - passes;
         double pass_cost = (double)d.starts[d.count] * pc_step_cost(&d.tiling.stencil) / rival_cost;
