@@ -33,6 +33,14 @@ typedef enum { DESCENT_FAILED, DESCENT_ENDED, DESCENT_GAVE_WAY } pc_descent_outc
  * unwritten, on finding that a rival whose iterations cost `rival_cost` would be quicker. */
 pc_descent_outcome pc_code_by_descent(pc_coding *coding, double rival_cost);
 
+/* ---- In coding_certificate.c ---- */
+
+/* The gap where the residual is r and |x|_1 is `size`, with x in multiples of `unit`. It leaves in
+ * `strongest` the pull at each point and then its filter, and returns the largest in *pull. */
+pc_certificate pc_certify_residual(const pc_coding *coding, pc_bank *bank, const double *b,
+                                   const double *r, double size, double unit, double *strongest,
+                                   double *pull);
+
 /* Judges x afresh on the processor, so that a faulty device cannot go unseen. */
 bool pc_certify_code(pc_coding *coding, double tol);
 

@@ -16,33 +16,6 @@ static const double NEARLY = 0.99;
 /* The share of its error that a round leaves. */
 static const double ROUND_GAIN = 0.12;
 
-/* The gap where the residual is r and |x|_1 is `size`. It leaves in `strongest` the pull at each
- * point and then its filter, and returns the largest pull in *pull. */
-static pc_certificate certify(const pc_coding *coding, pc_bank *bank, const double *b,
-                              const double *r, double size, double unit, double *strongest,
-                              double *pull)
-{
-    pc_backend *backend = bank->linear.backend;
-    int64_t points = bank->linear.rows;
-    double *sums = strongest + 2 * points;
-    double fetched[2][SUMS] = {{0}};
-    pc_bank_strongest(bank, r, coding->positive, strongest, strongest + points);
-    PC_RUN(backend, map, &(pc_map){MAP_SUMMARISE, points, 1, .in = {r, b}, .sums = sums});
-    PC_RUN(backend, map,
-           &(pc_map){MAP_SUMMARISE, points, 1, .in = {strongest}, .sums = sums + SUMS});
-    pc_copy(backend, fetched[0], sums, 2 * SUMS);
-    int64_t taps = pc_volume(bank->stencil.taps);
-    size /= unit;
-    double floor = pc_rounding_floor(taps, size * (double)taps / (double)points);
-    double squares = fetched[0][SUM_SQUARES];
-    *pull = fetched[1][SUM_LARGEST] * unit;
-    /* x'A'r is (b - r)'r. */
-    return pc_certify_totals((pc_totals){squares, coding->level * size,
-                                         fetched[0][SUM_PRODUCT] - squares, size,
-                                         (*pull - floor) / coding->level, INFINITY},
-                             floor);
-}
-
 /* Tiles of about TILE_POINTS, or wider if the filters are. Around a circle their number is even. */
 static void lay_tiles(pc_tiling *t)
 {
@@ -82,7 +55,7 @@ typedef struct {
     pc_entry *next_entries;
     int64_t room, next_room;
     uint8_t *due;               /* on the host */
-    double *strongest;          /* as certify leaves it */
+    double *strongest;          /* as pc_certify_residual leaves it */
     double pushes, pushed_from; /* since the last restart; the objective before the last */
 } descent;
 
@@ -283,8 +256,8 @@ pc_descent_outcome pc_code_by_descent(pc_coding *coding, double rival_cost)
         double since = pc_now();
         double pull = 0;
         double gap_before = passes ? watch->certificate.gap : INFINITY;
-        pc_certificate c =
-            certify(coding, &d.bank, d.b, d.tiling.residual, size_of_x(&d), 1, d.strongest, &pull);
+        pc_certificate c = pc_certify_residual(coding, &d.bank, d.b, d.tiling.residual,
+                                               size_of_x(&d), 1, d.strongest, &pull);
         bool done = pc_should_stop(watch, rule, passes, c);
         since = pc_charge(ctx, PHASE_SWEEP, since);
         if (!pc_show_progress(ctx, watch) || done)
@@ -315,32 +288,4 @@ pc_descent_outcome pc_code_by_descent(pc_coding *coding, double rival_cost)
     free(d.starts);
     free(d.due);
     return pc_backend_ok(coding->backend) ? outcome : DESCENT_FAILED;
-}
-
-bool pc_certify_code(pc_coding *coding, double tol)
-{
-    pauca_context *ctx = coding->backend->ctx;
-    double since = pc_now();
-    int64_t points = pc_volume(coding->A.stencil.shape);
-    pc_backend host;
-    pc_bank bank;
-    double *r = NULL;
-    if (pc_backend_open(&host, ctx, PAUCA_CPU) &&
-        pc_bank_init(&bank, &host, &coding->A, 1 / coding->watch.unit,
-                     pc_has_small_filters(&coding->A)) &&
-        (r = pc_vector(&host, 3 * points + 2 * SUMS, NULL))) {
-        double sums[SUMS] = {0};
-        double pull = 0;
-        bank.linear.forward(&bank.linear, 1, coding->x, r);
-        PC_RUN(&host, map,
-               &(pc_map){MAP_COMBINE, points, 1, r, .in = {coding->b, r}, .s = {1, -1}});
-        PC_RUN(&host, map,
-               &(pc_map){MAP_SUMMARISE, bank.linear.cols, 1, .in = {coding->x}, .sums = sums});
-        coding->watch.certificate =
-            certify(coding, &bank, coding->b, r, sums[SUM_SIZE], coding->unit, r + points, &pull);
-        coding->watch.converged = pc_meets(coding->watch.certificate, max_real(tol, 1e-15));
-    }
-    pc_backend_close(&host);
-    pc_charge(ctx, PHASE_CERTIFY, since);
-    return pc_backend_ok(&host);
 }
