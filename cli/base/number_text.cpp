@@ -29,8 +29,7 @@ char *format_double(char *out, double value)
     const double size = std::abs(value);
     if (size >= 1 && size < 1e15 && static_cast<double>(static_cast<int64_t>(value)) == value)
         return std::to_chars(out, out + LONGEST_FORMATTED, static_cast<int64_t>(value)).ptr;
-    const uint64_t millionths =
-        size >= 1e-3 && size < 1e9 ? static_cast<uint64_t>(size * 1e6 + 0.5) : 0;
+    const int64_t millionths = size >= 1e-3 && size < 1e9 ? std::llrint(size * 1e6) : 0;
     if (millionths == 0 || static_cast<double>(millionths) / 1e6 != size)
         return std::to_chars(out, out + LONGEST_FORMATTED, value).ptr;
     *out = '-';

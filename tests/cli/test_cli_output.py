@@ -34,8 +34,8 @@ def test_a_file_is_replaced_through_its_link_and_keeps_its_mode(write, tmp_path)
     old = tmp_path / "old.txt"
     old.write_text("earlier")
     old.chmod(0o640)
-    (tmp_path / "link.csv").symlink_to(old)
-    assert write("link.csv").returncode == write("new.txt", umask=0o022).returncode == 0
+    (tmp_path / "link.txt").symlink_to(old)
+    assert write("link.txt").returncode == write("new.txt", umask=0o022).returncode == 0
     assert old.read_text() == (tmp_path / "new.txt").read_text() == write("-").stdout
     assert stat.S_IMODE(old.stat().st_mode) == 0o640
     assert stat.S_IMODE((tmp_path / "new.txt").stat().st_mode) == 0o644
@@ -81,8 +81,8 @@ def test_a_path_that_cannot_be_written_is_refused_before_any_reading(tmp_path, p
 @pytest.mark.parametrize("command", WRITERS)
 def test_inputs_are_never_written(tmp_path, command):
     name = command.split()[1]
-    (tmp_path / "link.csv").symlink_to(name)
-    assert_refused(run_on_files(tmp_path, FILES, *command.split(), "link.csv"), 2, "is an input")
+    (tmp_path / "link.txt").symlink_to(name)
+    assert_refused(run_on_files(tmp_path, FILES, *command.split(), "link.txt"), 2, "is an input")
     with (tmp_path / name).open() as file:
         arguments = [PROGRAM, *command.replace(name, "-", 1).split(), name]
         assert (

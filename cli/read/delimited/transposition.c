@@ -113,7 +113,7 @@ static int64_t *list_records(transposer *job)
         if (!record_is_row(record, job->separator, false))
             continue;
         size_t count = (size_t)job->count++;
-        if ((count & (count - 1)) == 0) { /* full at each power of two */
+        if (!lines || (count & (count - 1)) == 0) { /* full at each power of two */
             lines = reallocate(lines, (2 * count + 1) * sizeof *lines);
             job->records = reallocate(job->records, (2 * count + 1) * sizeof record);
         }
