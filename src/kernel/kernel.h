@@ -73,6 +73,9 @@ typedef struct {
 
 enum { WORD_PADDING = 32 };
 
+/* At this norm no element of a vector overflows a word, and no product of two overflows 32 bits. */
+#define WORD_NORM 32700.0
+
 /* The sum of the rounded values, and that of their squared errors. */
 typedef struct {
     double sum, lost;
@@ -117,6 +120,19 @@ typedef struct {
     double from, to, floor;
     bool positive;
 } pc_segment;
+
+/* Correlation j is sums[j] / WORD_NORM^2, less x[i] rows[i][j] for each member i. `count` is a
+ * multiple of SCREENED_BLOCK, and `room` holds twice as many values. */
+typedef struct {
+    int64_t count, members;
+    const int32_t *sums;
+    const float *const *rows;
+    const float *x;
+    float slack;
+    float *room;
+} pc_screening;
+
+enum { SCREENED_BLOCK = 64 };
 
 typedef struct pc_kernels {
     const char *name;
@@ -173,6 +189,9 @@ typedef struct pc_kernels {
      * itself. */
     int64_t (*strongest)(int64_t count, const double *c, const double *barred, bool positive,
                          double *found);
+    /* Lists the correlations within the slack of the strongest, rising, and returns their number;
+     * or most + 1 if there are more. */
+    int64_t (*near_strongest)(const pc_screening *screening, int64_t most, int64_t *found);
     /* Of the correlations that head outwards and end more than floor + barred[j] past their bounds,
      * the first to meet its bound, and the level there. Both are -1 if there is none. */
     int64_t (*first_to_enter)(const pc_segment *segment, double *level);

@@ -102,8 +102,110 @@ static int64_t first_to_enter(const pc_segment *segment, double *level)
     return winner(best, level);
 }
 
+enum { SINGLES = 2 * LANES, AT_ONCE = LANES == 8 ? 4 : 8 };
+typedef float singles __attribute__((vector_size(4 * SINGLES)));
+typedef int32_t words __attribute__((vector_size(4 * SINGLES)));
+
+INLINE singles load_singles(const float *x)
+{
+    singles v;
+    memcpy(&v, x, sizeof v);
+    return v;
+}
+
+INLINE singles greater_singles(singles a, singles b)
+{
+#ifdef X86
+    return X86(max_ps)(a, b);
+#else
+    words first = a > b;
+    return (singles)((first & (words)a) | (~first & (words)b));
+#endif
+}
+
+/* A bit for each lane that reaches the level. */
+INLINE unsigned lanes_reaching(singles v, float level)
+{
+#if LANES == 8
+    return _mm512_cmp_ps_mask(v, _mm512_set1_ps(level), _CMP_GE_OQ);
+#elif LANES == 4
+    return (unsigned)_mm256_movemask_ps((singles)(v >= level));
+#else
+    unsigned bits = 0;
+    UNROLLED for (int lane = 0; lane < SINGLES; lane++) bits |= (unsigned)(v[lane] >= level)
+                                                                << lane;
+    return bits;
+#endif
+}
+
+/* Stores AT_ONCE vectors of magnitudes from j on, and returns the highest in each lane. */
+INLINE singles screen_block(const pc_screening *s, int64_t j)
+{
+    singles c[AT_ONCE];
+    UNROLLED for (int64_t k = 0; k < AT_ONCE; k++)
+    {
+        words sums;
+        memcpy(&sums, s->sums + j + k * SINGLES, sizeof sums);
+        c[k] = __builtin_convertvector(sums, singles) * (float)(1 / (WORD_NORM * WORD_NORM));
+    }
+    for (int64_t i = 0; i < s->members; i++) {
+        UNROLLED for (int64_t k = 0; k < AT_ONCE; k++) c[k] -=
+            s->x[i] * load_singles(s->rows[i] + j + k * SINGLES);
+    }
+    UNROLLED for (int64_t k = 0; k < AT_ONCE; k++)
+    {
+        c[k] = (singles)((words)c[k] & INT32_MAX);
+        memcpy(s->room + j + k * SINGLES, &c[k], sizeof c[k]);
+    }
+    UNROLLED for (int64_t half = AT_ONCE / 2; half > 0; half /= 2)
+    {
+        UNROLLED for (int64_t k = 0; k < half; k++) c[k] = greater_singles(c[k], c[k + half]);
+    }
+    return c[0];
+}
+
+static int64_t near_strongest(const pc_screening *screening, int64_t most, int64_t *found)
+{
+    enum { BLOCK = AT_ONCE * SINGLES };
+    pc_screening s = *screening;
+    float *peaks = s.room + s.count;
+    singles top = {0};
+    for (int64_t j = 0; j < s.count; j += BLOCK) {
+        singles peak = screen_block(&s, j);
+        memcpy(peaks + j / AT_ONCE, &peak, sizeof peak);
+        top = greater_singles(top, peak);
+    }
+    UNROLLED for (int width = LANES; width > 1; width /= 2) top =
+        greater_singles((singles)SHUFFLE((vec)top, (vec)top, EVEN_LANES),
+                        (singles)SHUFFLE((vec)top, (vec)top, ODD_LANES));
+    float level = (top[0] > top[1] ? top[0] : top[1]) - s.slack;
+
+    /* Gathering bits first leaves few branches to mispredict. */
+    int64_t count = 0;
+    for (int64_t first = 0; first < s.count; first += 64 * (int64_t)BLOCK) {
+        uint64_t blocks = 0;
+        for (int64_t b = 0; b < min_int((s.count - first) / BLOCK, 64); b++)
+            blocks |= (uint64_t)(lanes_reaching(load_singles(peaks + first / AT_ONCE + b * SINGLES),
+                                                level) != 0)
+                      << b;
+        for (; blocks; blocks &= blocks - 1) {
+            int64_t j = first + (int64_t)__builtin_ctzll(blocks) * BLOCK;
+            uint64_t lanes = 0;
+            UNROLLED for (int64_t k = 0; k < BLOCK; k += SINGLES) lanes |=
+                (uint64_t)lanes_reaching(load_singles(s.room + j + k), level) << k;
+            for (; lanes; lanes &= lanes - 1) {
+                if (count == most)
+                    return most + 1;
+                found[count++] = j + __builtin_ctzll(lanes);
+            }
+        }
+    }
+    return count;
+}
+
 void FOR_ISA(pc_add_searches)(pc_kernels *table)
 {
+    table->near_strongest = near_strongest;
     table->strongest = strongest;
     table->first_to_enter = first_to_enter;
 }

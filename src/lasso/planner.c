@@ -99,7 +99,7 @@ static bool wants_every_column(const pc_engine *e)
     double last_l1 = penalty_at(e, e->job->count - 1).l1;
     double next_l1 = penalty_at(e, min_int(e->next, e->job->count - 1)).l1;
     if (problem->request->solver == SOLVER_IRLS || (next_l1 == 0 && !e->set.positive) ||
-        4 * e->set.gram.count > 3 * problem->eligible)
+        (4 * e->set.gram.count > 3 * problem->eligible && !e->set.subset.rough))
         return true;
     if (!full_gram_fits(problem) || e->scored_l1 < 0)
         return false;

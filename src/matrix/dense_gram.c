@@ -9,11 +9,9 @@
 
 typedef enum { IN_DOUBLE, BY_LEVELS, ROUGHLY } arithmetic;
 
-enum { REAL_WIDTH = 96, WORD_WIDTH = 168, WORD_CHUNK = 1024, GROUP = 6 };
+enum { REAL_WIDTH = 96, WORD_WIDTH = 168, WORD_CHUNK = 1024, GROUP = 6, ROUNDED_COLUMNS = 48 };
 /* Products of two levels, summed over a chunk, fit in 32 bits. */
 enum { MOST_LEVELS = 1000, SPANNING_LEVELS = 240 };
-/* The norm of a rough column. No element overflows a word, and no product of columns 32 bits. */
-static const double ROUGH_NORM = 32700;
 /* Of an element, in levels: what the rounding of a double leaves. */
 static const double OFF_LEVEL = 2e-13;
 
@@ -27,6 +25,9 @@ typedef struct {
     int64_t first, width, height, bands, blocks, parts, chunk;
     double *G;
     int64_t step;
+    /* Where many tasks would round the same columns, each slab is rounded once, into these. */
+    pc_words *words;
+    char *rounded;
 } gram_job;
 
 /* Rows i to i + rows - 1 of the slab, of which `weighed` have weight. */
@@ -67,14 +68,14 @@ static pc_words load_levels(gram_job *job, int64_t j, pc_column x, chunk c, int1
     return (pc_words){to, unit, shift, unit * rounding.sum - 0.5 * c.weighed * shift};
 }
 
-/* Columns of Z within a chunk, in the job's arithmetic. */
-typedef union {
-    const void *values[REAL_WIDTH];
-    const double *reals[REAL_WIDTH];
-    pc_words words[WORD_WIDTH];
+/* Columns of Z within a chunk: one list or the other, by the job's arithmetic. */
+typedef struct {
+    const void **reals;
+    pc_words *words;
 } loaded;
 
-static void load(gram_job *job, pc_range columns, chunk c, char *to, loaded *out)
+/* `to` takes the values, and `room` their list. */
+static loaded load(gram_job *job, pc_range columns, chunk c, char *to, loaded room)
 {
     const pc_slab *s = &job->slab;
     for (int64_t k = columns.first; k < columns.end; k++, to += loaded_bytes(job)) {
@@ -83,25 +84,33 @@ static void load(gram_job *job, pc_range columns, chunk c, char *to, loaded *out
         double scale = s->design->scale[j];
         if (job->arithmetic == IN_DOUBLE) {
             pc_kernel()->scale(c.rows, scale, &x, (void *)to);
-            out->values[k - columns.first] = to;
+            room.reals[k - columns.first] = to;
         } else if (job->arithmetic == ROUGHLY) {
-            pc_kernel()->round_to_words(c.rows, ROUGH_NORM * scale, &x, (void *)to, NULL);
-            out->words[k - columns.first] = (pc_words){(void *)to, 1 / ROUGH_NORM, 0, 0};
+            pc_kernel()->round_to_words(c.rows, WORD_NORM * scale, &x, (void *)to, NULL);
+            room.words[k - columns.first] = (pc_words){(void *)to, 1 / WORD_NORM, 0, 0};
         } else {
-            out->words[k - columns.first] = load_levels(job, j, x, c, (void *)to);
+            room.words[k - columns.first] = load_levels(job, j, x, c, (void *)to);
         }
     }
+    return room;
 }
 
-static void multiply(const gram_job *job, int64_t rows, const loaded *A, pc_range a,
-                     const loaded *B, pc_range b, double *out)
+static loaded fetch(gram_job *job, pc_range columns, chunk c, char *to, loaded room)
+{
+    return job->words ? (loaded){room.reals, job->words + columns.first}
+                      : load(job, columns, c, to, room);
+}
+
+static void multiply(const gram_job *job, int64_t rows, loaded A, pc_range a, loaded B, pc_range b,
+                     double *out)
 {
     if (job->arithmetic == IN_DOUBLE)
         pc_kernel()->cross(rows,
-                           &(pc_vectors){PAUCA_FLOAT64, a.end - a.first, A->values + a.first, NULL},
-                           B->reals + b.first, b.end - b.first, 1, out + b.first, job->step, 1);
+                           &(pc_vectors){PAUCA_FLOAT64, a.end - a.first, A.reals + a.first, NULL},
+                           (const double *const *)B.reals + b.first, b.end - b.first, 1,
+                           out + b.first, job->step, 1);
     else
-        pc_kernel()->cross_words(rows, A->words + a.first, a.end - a.first, B->words + b.first,
+        pc_kernel()->cross_words(rows, A.words + a.first, a.end - a.first, B.words + b.first,
                                  b.end - b.first, out + b.first, job->step);
 }
 
@@ -129,22 +138,34 @@ static void gram_task(void *arg, int64_t task, void *scratch)
     int64_t a_end = min_int(a_first + job->height, b_end);
     char *a_memory = (char *)scratch + (size_t)job->width * loaded_bytes(job);
 
-    loaded A;
-    loaded B;
+    const void *reals[GROUP + REAL_WIDTH];
+    pc_words words[GROUP + WORD_WIDTH];
     int64_t part_rows = round_up(divide_up(s->rows, job->parts), job->chunk);
     int64_t end = min_int((part + 1) * part_rows, s->rows);
     for (int64_t i = part * part_rows; a_first < a_end && i < end; i += job->chunk) {
         chunk c = chunk_at(job, i);
-        load(job, (pc_range){b_first, b_end}, c, scratch, &B);
+        loaded B = fetch(job, (pc_range){b_first, b_end}, c, scratch,
+                         (loaded){reals + GROUP, words + GROUP});
         for (int64_t a = a_first; a < a_end && !job->off_levels; a += GROUP) {
             int64_t count = min_int(GROUP, a_end - a);
             int64_t within = max_int(a - b_first, 0);
-            if (a < b_first)
-                load(job, (pc_range){a, a + count}, c, a_memory, &A);
-            multiply(job, c.rows, a < b_first ? &A : &B, (pc_range){within, within + count}, &B,
+            loaded A = a < b_first ? fetch(job, (pc_range){a, a + count}, c, a_memory,
+                                           (loaded){reals, words})
+                                   : B;
+            multiply(job, c.rows, A, (pc_range){within, within + count}, B,
                      (pc_range){within / 4 * 4, b_end - b_first}, G + a * job->step + b_first);
         }
     }
+}
+
+static void round_task(void *arg, int64_t task, void *scratch)
+{
+    (void)scratch;
+    gram_job *job = arg;
+    pc_range columns = {task * ROUNDED_COLUMNS,
+                        min_int((task + 1) * ROUNDED_COLUMNS, job->slab.list.count)};
+    load(job, columns, chunk_at(job, 0), job->rounded + (size_t)columns.first * loaded_bytes(job),
+         (loaded){NULL, job->words + columns.first});
 }
 
 static void divide_work(gram_job *job, int64_t count)
@@ -174,18 +195,28 @@ static bool form(gram_job *job, pc_subset *subset, double *G, int64_t step)
     divide_work(job, count);
     job->G = G;
     job->step = job->parts > 1 ? count : step;
-    if (job->parts > 1 && !NEW_ZEROS(subset->design->ctx, job->G, job->parts * count * count))
+    pauca_context *ctx = subset->design->ctx;
+    if (job->parts > 1 && !NEW_ZEROS(ctx, job->G, job->parts * count * count))
         return false;
-    bool ok = pc_for_each_slab(&job->slab, job->blocks * job->bands * job->parts,
-                               0.02 * (double)(added * count),
-                               (size_t)(job->width + GROUP) * loaded_bytes(job), gram_task, job);
-    if (job->parts > 1) {
-        for (int64_t row = 0; row < job->parts * count; row++)
-            pc_axpy(added, 1, job->G + row * count + job->first,
-                    G + row % count * step + job->first);
-        free(job->G);
+    if (job->arithmetic != IN_DOUBLE && job->blocks > 1 && job->parts == 1 && !ctx->frugal &&
+        NEW(ctx, job->words, count)) {
+        job->rounded = pc_subset_buffer(subset, OPERAND, count, loaded_bytes(job));
+        job->slab.most_rows = min_int(job->slab.most_rows, job->chunk);
     }
-    return ok;
+    while (!job->off_levels && pc_next_slab(&job->slab)) {
+        double elements = (double)(count * job->slab.rows);
+        if (!job->words || pc_parallel_for(ctx, divide_up(count, ROUNDED_COLUMNS), 0.2 * elements,
+                                           0, round_task, job))
+            pc_parallel_for(ctx, job->blocks * job->bands * job->parts,
+                            0.02 * (double)added * elements,
+                            (size_t)(job->width + GROUP) * loaded_bytes(job), gram_task, job);
+    }
+    for (int64_t row = 0; job->parts > 1 && row < job->parts * count; row++)
+        pc_axpy(added, 1, job->G + row * count + job->first, G + row % count * step + job->first);
+    if (job->parts > 1)
+        free(job->G);
+    free(job->words);
+    return ctx->status == PAUCA_OK;
 }
 
 /* The root that the rows share, but for those with no weight; or 0 if there is none. */

@@ -94,9 +94,13 @@ static void correlate_task(void *arg, int64_t task, void *scratch)
     }
 }
 
-static double product_cost(pc_positions list, int64_t count)
+static bool for_each_slab(product_job *job, int64_t tasks, size_t scratch, pc_task task)
 {
-    return (double)list.count * (0.1 + 0.02 * (double)count);
+    pc_slab *s = &job->slab;
+    double row_cost = (double)s->list.count * (0.1 + 0.02 * (double)job->count);
+    while (pc_next_slab(s))
+        pc_parallel_for(s->design->ctx, tasks, row_cost * (double)s->rows, scratch, task, job);
+    return s->design->ctx->status == PAUCA_OK;
 }
 
 bool pc_dense_correlate(pc_subset *subset, pc_positions list, const double *R, int64_t count,
@@ -118,8 +122,7 @@ bool pc_dense_correlate(pc_subset *subset, pc_positions list, const double *R, i
     }
     CLEAR(out, list.count * count);
     if (!pc_open_slabs(&job.slab, subset, list, 0) ||
-        !pc_for_each_slab(&job.slab, divide_up(list.count, job.share), product_cost(list, count), 0,
-                          correlate_task, &job))
+        !for_each_slab(&job, divide_up(list.count, job.share), 0, correlate_task))
         return false;
     for (int64_t k = 0; k < list.count; k++)
         for (int64_t t = 0; t < count; t++)
@@ -166,6 +169,6 @@ bool pc_dense_add(pc_subset *subset, pc_positions list, const double *coef, int6
                 coef[k * count + t] * subset->design->scale[pc_slab_column(&job.slab, k)];
     int64_t rows = job.slab.most_rows;
     job.share = round_up(divide_up(rows, rows < 256 ? 1 : 2 * divide_up(rows, 2 * SLAB_CHUNK)), 8);
-    return pc_for_each_slab(&job.slab, divide_up(rows, job.share), product_cost(list, count),
-                            (size_t)(count * (job.share + 8)) * sizeof(double), add_task, &job);
+    return for_each_slab(&job, divide_up(rows, job.share),
+                         (size_t)(count * (job.share + 8)) * sizeof(double), add_task);
 }

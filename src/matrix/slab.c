@@ -38,22 +38,18 @@ bool pc_open_slabs(pc_slab *s, pc_subset *subset, pc_positions list, int64_t chu
     return memory != NULL;
 }
 
-bool pc_for_each_slab(pc_slab *s, int64_t tasks, double cost, size_t scratch, pc_task task,
-                      void *job)
+bool pc_next_slab(pc_slab *s)
 {
     const pc_design *design = s->design;
-    for (s->first_row = 0; s->first_row < design->n; s->first_row += s->most_rows) {
-        s->rows = min_int(s->most_rows, design->n - s->first_row);
-        for (int64_t k = 0, c = 0; k < s->list.count; k++) {
-            const char *values = pc_resident_column(s->subset, pc_slab_column(s, k));
-            s->values[k] =
-                values ? values + s->first_row * pc_element_size(design) : s->gather.to[c++];
-        }
-        s->gather.first_row = s->first_row;
-        s->gather.row_count = s->rows;
-        if (!pc_dense_gather_parallel(design, &s->gather) ||
-            !pc_parallel_for(design->ctx, tasks, cost * (double)s->rows, scratch, task, job))
-            return false;
+    s->first_row += s->rows;
+    s->rows = min_int(s->most_rows, design->n - s->first_row);
+    if (s->rows == 0 || design->ctx->status != PAUCA_OK)
+        return false;
+    for (int64_t k = 0, c = 0; k < s->list.count; k++) {
+        const char *values = pc_resident_column(s->subset, pc_slab_column(s, k));
+        s->values[k] = values ? values + s->first_row * pc_element_size(design) : s->gather.to[c++];
     }
-    return true;
+    s->gather.first_row = s->first_row;
+    s->gather.row_count = s->rows;
+    return s->gather.count == 0 || pc_dense_gather_parallel(design, &s->gather);
 }

@@ -62,8 +62,7 @@ static inline const void *pc_slab_at(const pc_slab *s, int64_t k, int64_t i)
  * number of rows that it takes at once. Otherwise it is 0. */
 bool pc_open_slabs(pc_slab *s, pc_subset *subset, pc_positions list, int64_t chunk);
 
-/* Runs the tasks on each slab in turn. `cost` is that of one row. */
-bool pc_for_each_slab(pc_slab *s, int64_t tasks, double cost, size_t scratch, pc_task task,
-                      void *job);
+/* Moves to the first slab, or the next. False after the last, or once the call has failed. */
+bool pc_next_slab(pc_slab *s);
 
 #endif

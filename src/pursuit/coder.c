@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-bool pc_dictionary_init(pc_dictionary *d, const pc_atoms *atoms)
+bool pc_dictionary_init(pc_dictionary *d, const pc_atoms *atoms, double signals)
 {
     const pc_design *design = &atoms->problem.design;
     pauca_context *ctx = design->ctx;
@@ -21,7 +21,11 @@ bool pc_dictionary_init(pc_dictionary *d, const pc_atoms *atoms)
         d->atoms[j] = z;
         d->weight[j] = atoms->problem.entry[j] > 0 ? 1 / atoms->problem.entry[j] : 1;
     }
-    return d->units.options.method == PAUCA_THRESHOLD || pc_gram_of_all(design, &d->gram);
+    const pauca_pursuit_options *options = &d->units.options;
+    bool screened =
+        options->method == PAUCA_OMP && !options->positive && pc_screen_pays(design->n, p, signals);
+    return (options->method == PAUCA_THRESHOLD || pc_gram_of_all(design, &d->gram)) &&
+           (!screened || pc_rough_atoms_init(&d->rough, ctx, d->atoms, design->n, &d->gram));
 }
 
 void pc_dictionary_free(pc_dictionary *d)
@@ -32,6 +36,7 @@ void pc_dictionary_free(pc_dictionary *d)
     free(d->scale);
     free(d->weight);
     free(d->gram.values);
+    pc_rough_atoms_free(&d->rough);
 }
 
 int64_t pc_code_capacity(const pc_dictionary *d)
@@ -62,9 +67,11 @@ bool pc_workspace_init(pc_workspace *w, pauca_context *ctx, const pc_dictionary 
     int64_t slots = correlation_step(d);
     int64_t members = d->gram.count ? round_up(pc_code_capacity(d) + 1, 8) : 0;
     w->dictionary = d;
+    w->screened = d->rough.gram != NULL;
     if (!NEW(ctx, w->signals, (width + 1) * d->step) || !NEW(ctx, w->correlations, width * slots) ||
         !NEW(ctx, w->vectors, 2 * slots + 4 * members) || !NEW(ctx, w->measures, width) ||
-        !pc_cholesky_reserve(ctx, &w->factor, members))
+        !pc_cholesky_reserve(ctx, &w->factor, members) ||
+        (w->screened && !pc_screen_init(&w->screen, ctx, &d->rough, width, members)))
         return false;
     w->residual = w->signals + width * d->step;
     double *x = w->vectors + 2 * slots;
@@ -90,6 +97,7 @@ void pc_workspace_free(pc_workspace *w)
     free(w->vectors);
     free(w->measures);
     pc_cholesky_free(&w->factor);
+    pc_screen_free(&w->screen);
 }
 
 /* Ordinary signals take two vector passes. Any other goes the design's careful way. */
@@ -111,14 +119,17 @@ static bool normalise(pc_workspace *w, double *y, pc_measure *measure)
 int64_t pc_prepare_signals(pc_workspace *w, int64_t count)
 {
     const pc_dictionary *d = w->dictionary;
-    const double *signals[MOST_SIGNALS];
     for (int64_t t = 0; t < count; t++) {
         if (!normalise(w, pc_signal_at(w, t), &w->measures[t]))
             return t;
-        signals[t] = pc_signal_at(w, t);
+        w->prepared[t] = pc_signal_at(w, t);
+    }
+    if (w->screened) {
+        pc_screen_signals(&w->screen, w->prepared, count);
+        return -1;
     }
     CLEAR(w->correlations, count * correlation_step(d));
-    pc_kernel()->cross(d->units.n, &(pc_vectors){PAUCA_FLOAT64, d->p, d->atoms, NULL}, signals,
+    pc_kernel()->cross(d->units.n, &(pc_vectors){PAUCA_FLOAT64, d->p, d->atoms, NULL}, w->prepared,
                        count, 1, w->correlations, 1, correlation_step(d));
     return -1;
 }
@@ -146,16 +157,19 @@ bool pc_code_signal(pc_workspace *w, int64_t t, int64_t *indices, double *values
     pc_pursuit *s = &w->pursuit;
     pc_measure measure = w->measures[t];
     double norm = measure.scale > 0 ? 1 / measure.scale : 1;
-    s->c = w->correlations + t * correlation_step(d);
+    s->c = w->correlations + (w->screened ? 0 : t * correlation_step(d));
     if (d->units.options.method == PAUCA_THRESHOLD) {
         *report = pc_threshold(&d->units.options, d->p, s->c, d->scale, norm, indices, values);
         return true;
     }
     w->signal = pc_signal_at(w, t);
     s->limits = pc_limits_for(&d->units, norm);
+    s->screen = w->screened ? &w->screen : NULL;
+    w->screen.current = t;
     pc_pursuit_start(s, measure.scale > 0);
     while (!s->ended)
         pc_pursuit_step(s);
+    w->given_up += w->screened && !s->screen;
     if (s->squared_residual < TRUSTED_RESIDUAL)
         s->squared_residual = measure_residual(s);
 

@@ -3,6 +3,7 @@
 #define PAUCA_PURSUIT_CODER_H
 
 #include "pursuit/atoms.h"
+#include "pursuit/screen.h"
 
 /* Read-only once built, and independent of the caller's matrix. Starts as zeros. */
 typedef struct {
@@ -12,13 +13,17 @@ typedef struct {
     const void **atoms; /* where each begins */
     double *centre, *scale, *weight;
     pc_gram gram;
+    pc_rough_atoms rough; /* zeros, unless OMP is to be screened */
 } pc_dictionary;
 
-bool pc_dictionary_init(pc_dictionary *dictionary, const pc_atoms *atoms);
+/* For coding about so many signals. */
+bool pc_dictionary_init(pc_dictionary *dictionary, const pc_atoms *atoms, double signals);
 void pc_dictionary_free(pc_dictionary *dictionary);
 
 /* The most non-zeros in a code. */
 int64_t pc_code_capacity(const pc_dictionary *dictionary);
+
+enum { MOST_SIGNALS = 32 };
 
 /* One thread's memory for coding up to `width` signals at a time. Starts as zeros. */
 typedef struct {
@@ -28,10 +33,12 @@ typedef struct {
     pc_cholesky factor;
     double *signals, *correlations, *vectors, *residual;
     pc_measure *measures;
+    const double *prepared[MOST_SIGNALS];
     const double *signal; /* being coded */
+    pc_screen screen;
+    bool screened;    /* may be cleared between batches */
+    int64_t given_up; /* signals that the screen could not finish */
 } pc_workspace;
-
-enum { MOST_SIGNALS = 32 };
 
 bool pc_workspace_init(pc_workspace *workspace, pauca_context *ctx, const pc_dictionary *dictionary,
                        int64_t width);

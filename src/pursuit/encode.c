@@ -82,8 +82,14 @@ static void code_block(void *arg, int64_t task, void *scratch)
     pc_code_list list = call->blocks[task]; /* a copy, so that threads share no cache line */
     bool ok =
         pc_workspace_init(&workspace, call->arguments.request.ctx, &call->dictionary, MOST_SIGNALS);
-    for (; ok && first < end; first += MOST_SIGNALS)
-        ok = code_together(call, &workspace, first, min_int(MOST_SIGNALS, end - first), &list);
+    /* A few signals show whether the screen suits them. */
+    for (int64_t done = 0; ok && first + done < end;) {
+        int64_t count =
+            min_int(workspace.screened && done == 0 ? 8 : MOST_SIGNALS, end - first - done);
+        ok = code_together(call, &workspace, first + done, count, &list);
+        done += count;
+        workspace.screened &= 6 * workspace.given_up <= done;
+    }
     call->blocks[task] = list;
     pc_workspace_free(&workspace);
 }
@@ -149,7 +155,7 @@ static bool encode(pc_model *model, void *arg)
     call->block = together ? min_int(round_up(divide_up(count, 32), 4), MOST_BLOCK_SIGNALS) : 1;
     if (!pc_atoms_init(&call->atoms, &model->problem, &call->arguments.options,
                        together ? 0 : steps_each(call) * (double)count) ||
-        (together && !pc_dictionary_init(&call->dictionary, &call->atoms)) ||
+        (together && !pc_dictionary_init(&call->dictionary, &call->atoms, (double)count)) ||
         !pc_code_list_reserve(ctx, &call->all, count, 0))
         return false;
     for (; call->wave_first < count; call->wave_first += WAVE_BLOCKS * call->block) {

@@ -2,14 +2,16 @@
  * non-negative variant refits as Lawson and Hanson do, dropping the atoms that reach zero. */
 #include <math.h>
 
-#include "pursuit/steps.h"
+#include "pursuit/screen.h"
 
 static bool choose_atom(pc_pursuit *s)
 {
     double floor = pc_pursuit_floor(s);
     while (s->factor->count < s->limits.rank) {
-        int64_t slot =
-            pc_kernel()->strongest(s->gram->count, s->c, s->barred, s->limits.positive, &s->level);
+        int64_t slot = s->screen ? pc_screen_strongest(s) : -1;
+        if (!s->screen)
+            slot = pc_kernel()->strongest(s->gram->count, s->c, s->barred, s->limits.positive,
+                                          &s->level);
         if (s->level <= floor)
             break;
         if (pc_pursuit_add(s, slot, 1))
@@ -76,7 +78,7 @@ bool pc_omp_step(pc_pursuit *s)
         }
         if (blocking < 0)
             check_limits(s);
-        if (!s->ended || blocking >= 0)
+        if (!s->screen && (!s->ended || blocking >= 0))
             pc_gram_add(s->ctx, s->gram, (pc_positions){k, members}, s->d, s->c);
         if (blocking < 0)
             break;

@@ -16,7 +16,7 @@ static bool build(pc_model *model, void *arg)
     creation *call = arg;
     pc_atoms atoms = {0};
     bool ok = pc_atoms_init(&atoms, &model->problem, &call->arguments.options, 0) &&
-              pc_dictionary_init(&call->coder->dictionary, &atoms) &&
+              pc_dictionary_init(&call->coder->dictionary, &atoms, INFINITY) &&
               pc_workspace_init(&call->coder->workspace, call->arguments.request.ctx,
                                 &call->coder->dictionary, 1);
     pc_atoms_free(&atoms);

@@ -65,7 +65,7 @@ bool pc_pursuit_add(pc_pursuit *pursuit, int64_t slot, double sign)
     pursuit->barred[slot] = BARRED;
     /* The atom's row is probably far from the cache, and the next product needs all of it. */
     const double *row = pc_gram_row(pursuit->gram, slot);
-    for (int64_t j = 0; j < pursuit->gram->count; j += 8)
+    for (int64_t j = 0; !pursuit->screen && j < pursuit->gram->count; j += 8)
         __builtin_prefetch(row + j, 0, 2);
     if (position == pursuit->limits.rank ||
         !pc_cholesky_push(pursuit->factor, slot, row, DEPENDENT)) {

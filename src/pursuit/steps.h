@@ -29,6 +29,8 @@ typedef struct pc_pursuit {
     /* By slot. A penalty of `level` costs level * weight[j] for each unit of x_j. */
     const double *weight;
     double *c; /* correlations with the residual */
+    struct pc_screen
+        *screen; /* NULL, or it finds those that OMP needs, and the rest are not kept */
     double *a;
     double *barred; /* BARRED for the factor's members and those that depend on them, else 0 */
     bool any_dependent;

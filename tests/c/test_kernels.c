@@ -341,6 +341,40 @@ static void test_searches(int64_t n, bool positive)
     free(c);
 }
 
+static void test_screening(int64_t count, int64_t members)
+{
+    int32_t *sums = zeros(count, sizeof *sums);
+    float *room = zeros(2 * count, sizeof *room);
+    wide *c = zeros(count, sizeof *c);
+    const float *rows[MOST];
+    float x[MOST];
+    for (int64_t i = 0; i < members; i++) {
+        rows[i] = random_elements(PAUCA_FLOAT32, count);
+        x[i] = (float)(random_normal() / 500);
+    }
+    wide top = 0;
+    for (int64_t j = 0; j < count; j++) {
+        sums[j] = (int32_t)(2e9 * (random_uniform() - 0.5));
+        c[j] = sums[j] / (WORD_NORM * WORD_NORM);
+        for (int64_t i = 0; i < members; i++)
+            c[j] -= (wide)x[i] * rows[i][j];
+        top = fmaxl(top, fabsl(c[j]));
+    }
+    int64_t found[MOST];
+    pc_screening screening = {count, members, sums, rows, x, 0.125F, room};
+    int64_t listed = kernel->near_strongest(&screening, MOST, found);
+    int64_t near = 0;
+    for (int64_t j = 0; j < count && near <= MOST; j++)
+        if (fabsl(c[j]) >= top - 0.125 && near++ < min_int(listed, MOST))
+            check("near_strongest", count, (double)found[near - 1], j, 0);
+    check("near_strongest's count", count, (double)listed, near, 0);
+    for (int64_t i = 0; i < members; i++)
+        free_elements(PAUCA_FLOAT32, rows[i]);
+    free(sums);
+    free(room);
+    free(c);
+}
+
 int main(void)
 {
     for (int index = 0; (kernel = pc_supported_kernel(index)); index++) {
@@ -349,6 +383,8 @@ int main(void)
             test_sparse(width);
         for (int64_t n = 0; n < 300; n++)
             test_searches(n / 2, n % 2);
+        for (int64_t members = 0; members < MOST; members++)
+            test_screening(SCREENED_BLOCK * (1 + members * members / 4), members);
         for (int64_t k = 2; k < 2 * MOST; k++)
             test_reflections(k % 2 ? BAND_ROWS : SHORT_BAND_ROWS, k / 2, 1 + random_below(MOST));
         for (type = PAUCA_FLOAT64; type <= PAUCA_INT8; type++) {

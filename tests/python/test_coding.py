@@ -174,3 +174,17 @@ def test_sparse_signals_give_the_codes_of_dense_ones(storage, count):
     X = np.where(abs(Y.T) > 0.4, Y.T, 0)
     codes = sparse_encode(EVERY_STORAGE[storage](X), A.T, alpha=0.1)
     assert_array_equal(codes, sparse_encode(X, A.T, alpha=0.1))
+
+
+@pytest.mark.parametrize("noise", [0.3, 1e-3, 1e-7])
+@pytest.mark.parametrize("shape", [(25, 130), (70, 333)])
+def test_screened_omp_takes_the_strongest_atom_among_near_ties(shape, noise):
+    A, Y = sparse_signals(*shape, 400, noise=noise)
+    twins = A[:, :40] + 1e-5 * np.random.default_rng(1).standard_normal((len(A), 40))
+    A[:, -40:] = twins / np.linalg.norm(twins, axis=0)
+    residuals = Y
+    for count in range(1, 7):
+        codes = sparse_encode(Y.T, A.T, algorithm="omp", n_nonzero_coefs=count)
+        strongest = abs(residuals.T @ A).argmax(axis=1)
+        assert codes[np.arange(len(codes)), strongest].all()
+        residuals = Y - A @ codes.T

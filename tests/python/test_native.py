@@ -89,7 +89,7 @@ def too_short(_vectors):
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: _native.encode(X, Y, PURSUIT, None), "signals has a type"),
+        (lambda: _native.encode(X, Y, PURSUIT, None), "has a type"),
         (lambda: _native.encode(X, Y[None, 1:], PURSUIT, None), "7"),
         (lambda: _native.pursuit_path(X, Y[1:], PURSUIT, None), "signal has 7 values"),
         (lambda: _native.bpdn((X, Y, PURSUIT, None), np.empty(2)), "x has 2 values"),
