@@ -99,8 +99,8 @@ format: lint-tools ## Format all the code
 	$(VENV)/bin/ruff check --select I --fix
 	$(VENV)/bin/ruff format
 
-bench: $(BENCH_VENV)/pauca-installed $(BENCH_VENV)/peers-installed ## Time pauca beside its peers; see ARGS=--help. SUITE=eigen, reading or mapped picks another
-	@$(NEED) r-cran-glmnet dataset-fashion-mnist openmpi-bin libopenmpi-dev
+bench: $(BENCH_VENV)/pauca-installed $(BENCH_VENV)/peers-installed ## Time pauca beside its peers; see ARGS=--help. SUITE=commands, eigen, reading or mapped picks another
+	@$(NEED) r-cran-glmnet dataset-fashion-mnist time openmpi-bin libopenmpi-dev
 	$(call build,release) --target all latency
 	$(BENCH_VENV)/bin/python -m bench$(SUITE:%=.%) $(ARGS)
 

@@ -67,22 +67,23 @@ def coding(
     shape: tuple[int, int],
     count: int = SIGNALS,
     dtype: type = np.float64,
+    nonzeros: int = NONZEROS,
 ) -> Workload:
     def task(rng: np.random.Generator) -> Task:
-        X, signals = (a.astype(dtype) for a in mixtures(shape, count, NONZEROS, NOISE, rng))
+        X, signals = (a.astype(dtype) for a in mixtures(shape, count, nonzeros, NOISE, rng))
         if stop == "count":
-            return Task("omp", X, signals, nonzeros=NONZEROS)
+            return Task("omp", X, signals, nonzeros=nonzeros)
         if stop == "noise":
             return Task("omp", X, signals, max_residual=NOISE * shape[0] ** 0.5)
         return Task("lasso", X, signals, penalty=PENALTY)
 
     job = {
-        "count": f"OMP to {NONZEROS} atoms",
+        "count": f"OMP to {nonzeros} atoms",
         "noise": "OMP to the noise level",
         "penalty": f"the Lasso at penalty {PENALTY}",
     }[stop]
     size = "{} x {}".format(*shape) + (", float32" if dtype is np.float32 else "")
-    return Workload((size, job, str(count)), task)
+    return Workload((size, job, f"{count} of {nonzeros} atoms"), task)
 
 
 def lars(rows: int, atoms: int, rng: np.random.Generator) -> Task:
@@ -115,6 +116,9 @@ MAIN = {
 OTHER = {
     "omp-128": coding("count", (128, 2048), 5000),
     "coding-128": coding("penalty", (128, 2048), 5000),
+    "omp-400": coding("count", (400, 2000), 1000, nonzeros=40),
+    "coding-400": coding("penalty", (400, 2000), 500, nonzeros=40),
+    "omp-few": coding("count", (200, 700), 200),
     "omp-float32": coding("count", LARGE, dtype=np.float32),
     "coding-float32": coding("penalty", SMALL, dtype=np.float32),
     "omp-noise": coding("noise", SMALL),

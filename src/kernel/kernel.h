@@ -41,6 +41,9 @@ typedef struct {
     const double *centres;
 } pc_vectors;
 
+/* `combine` is quickest on up to this many, if they are in the cache. */
+enum { FEW_VECTORS = 32 };
+
 /* A block of a dense matrix. */
 typedef struct {
     pauca_type type;

@@ -212,7 +212,8 @@ static void accumulate(int64_t n, const pc_vectors *A, const double *coef, doubl
 static void combine(int64_t n, const pc_vectors *A, const double *origin, const double *coef,
                     int64_t t_count, double *out, int64_t out_step)
 {
-    if (t_count == 1 && A->count <= 32 && A->type == PAUCA_FLOAT64 && !A->centres && !origin)
+    if (t_count == 1 && A->count <= FEW_VECTORS && A->type == PAUCA_FLOAT64 && !A->centres &&
+        !origin)
         accumulate(n, A, coef, out);
     else
         FOR_TYPE(A->type, combine_of, n, A, origin, coef, t_count, out, out_step);

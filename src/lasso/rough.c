@@ -23,8 +23,8 @@ bool pc_rough_pays(const pc_working_set *set)
         design->X->budget.tight || design->n > MOST_ROWS)
         return false;
     double m = (double)set->count;
-    return 0.5 * (1 - ROUGH_SHARE) * set->subset.pair_cost * m * m >
-           3 * pc_correction_cost(set) + 2 * m * m;
+    return 0.5 * (1 - ROUGH_SHARE) * (set->subset.pair_cost - 1) * m * m >
+           3 * pc_correction_cost(set) + 0.5 * m * m;
 }
 
 void pc_set_rough(pc_working_set *set, bool rough)

@@ -4,7 +4,7 @@
 #include "core/threads.h"
 #include "matrix/gram_parent.h"
 
-enum { GROUP = 48, TILE = 32 };
+enum { GROUP = 48, TILE = 32, CACHED_ENTRIES = 1 << 16 };
 
 /* An odd number of cache lines, so that a column does not crowd into a few cache sets. */
 static int64_t step_for(int64_t count)
@@ -125,10 +125,10 @@ typedef struct {
     double *out;
 } product_job;
 
-static pc_vectors rows_of(const product_job *job, int64_t first, int64_t offset,
+static pc_vectors rows_of(const product_job *job, int64_t first, int64_t most, int64_t offset,
                           const void *rows[GROUP])
 {
-    pc_vectors group = {PAUCA_FLOAT64, min_int(GROUP, job->list.count - first), rows, NULL};
+    pc_vectors group = {PAUCA_FLOAT64, min_int(most, job->list.count - first), rows, NULL};
     for (int64_t k = 0; k < group.count; k++)
         rows[k] = pc_gram_row(job->gram, pc_position(job->list, first + k)) + offset;
     return group;
@@ -139,9 +139,10 @@ static void add_task(void *arg, int64_t task, void *scratch)
     (void)scratch;
     const product_job *job = arg;
     int64_t offset = task * job->share;
-    for (int64_t first = 0; first < job->list.count; first += GROUP) {
+    int64_t group = job->list.count * job->gram->count <= CACHED_ENTRIES ? FEW_VECTORS : GROUP;
+    for (int64_t first = 0; first < job->list.count; first += group) {
         const void *rows[GROUP];
-        pc_vectors A = rows_of(job, first, offset, rows);
+        pc_vectors A = rows_of(job, first, group, offset, rows);
         pc_kernel()->combine(min_int(job->share, job->gram->count - offset), &A, NULL,
                              job->operand + first, 1, job->out + offset, 0);
     }
@@ -166,7 +167,7 @@ static void dots_task(void *arg, int64_t task, void *scratch)
     (void)scratch;
     const product_job *job = arg;
     const void *rows[GROUP];
-    pc_vectors A = rows_of(job, task * GROUP, 0, rows);
+    pc_vectors A = rows_of(job, task * GROUP, GROUP, 0, rows);
     pc_kernel()->cross(job->gram->count, &A, &job->operand, 1, job->sign, job->out + task * GROUP,
                        1, 0);
 }

@@ -22,8 +22,8 @@ bool pc_dictionary_init(pc_dictionary *d, const pc_atoms *atoms, double signals)
         d->weight[j] = atoms->problem.entry[j] > 0 ? 1 / atoms->problem.entry[j] : 1;
     }
     const pauca_pursuit_options *options = &d->units.options;
-    bool screened =
-        options->method == PAUCA_OMP && !options->positive && pc_screen_pays(design->n, p, signals);
+    bool screened = options->method == PAUCA_OMP && !options->positive &&
+                    pc_screen_pays(design->n, p, signals, pc_expected_steps(options, design->n, p));
     return (options->method == PAUCA_THRESHOLD || pc_gram_of_all(design, &d->gram)) &&
            (!screened || pc_rough_atoms_init(&d->rough, ctx, d->atoms, design->n, &d->gram));
 }

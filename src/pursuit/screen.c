@@ -6,9 +6,10 @@
 
 enum { MOST_CANDIDATES = 24, TASK_ATOMS = WORD_PANEL_COLS };
 
-bool pc_screen_pays(int64_t n, int64_t p, double signals)
+bool pc_screen_pays(int64_t n, int64_t p, double signals, double steps)
 {
-    return n >= 24 && p >= 2 * SCREENED_BLOCK && signals * (double)(n + 100) > 30 * (double)p;
+    return n >= 24 && (double)p >= max_real(2 * SCREENED_BLOCK, 12 * steps) &&
+           signals * (double)(n + 100) > 30 * (double)p;
 }
 
 /* Returns how far that moved the unit vector. Its pairs of words go `step` apart. */
@@ -114,15 +115,30 @@ void pc_screen_signals(pc_screen *screen, const double *const *signals, int64_t 
                                  row_step(rough));
 }
 
+static void prefetch_bytes(const void *array, int64_t count)
+{
+    for (int64_t at = 0; at < count; at += 64)
+        __builtin_prefetch((const char *)array + at, 0, 2);
+}
+
+/* What exact_correlation reads is seldom in the cache, so it should all be asked for at once. */
+static void prefetch_candidate(const pc_pursuit *s, int64_t j)
+{
+    const pc_rough_atoms *rough = s->screen->atoms;
+    for (int64_t i = 0; i < s->factor->count; i++)
+        __builtin_prefetch(pc_gram_row(s->gram, j) + s->factor->members[i]);
+    __builtin_prefetch(pc_gram_row(s->gram, j) + j);
+    prefetch_bytes(rough->atoms[j], 8 * min_int(rough->n, 256));
+}
+
 static double exact_correlation(const pc_pursuit *s, int64_t j)
 {
     const pc_screen *screen = s->screen;
     const double *row = pc_gram_row(s->gram, j);
-    double fitted = 0;
+    double c = pc_dot(screen->atoms->n, screen->atoms->atoms[j], screen->signals[screen->current]);
     for (int64_t i = 0; i < s->factor->count; i++)
-        fitted += row[s->factor->members[i]] * s->x[i];
-    return pc_dot(screen->atoms->n, screen->atoms->atoms[j], screen->signals[screen->current]) -
-           fitted;
+        c -= row[s->factor->members[i]] * s->x[i];
+    return c;
 }
 
 static int64_t give_up(pc_pursuit *s)
@@ -163,15 +179,19 @@ int64_t pc_screen_strongest(pc_pursuit *s)
     int64_t count = pc_kernel()->near_strongest(&screening, MOST_CANDIDATES, candidates);
     if (count > MOST_CANDIDATES)
         return give_up(s);
+    for (int64_t c = 0; c < count; c++) {
+        if (candidates[c] >= rough->p || s->barred[candidates[c]] > 0)
+            return give_up(s);
+        prefetch_candidate(s, candidates[c]);
+    }
     int64_t best = candidates[0];
     for (int64_t c = 0; c < count; c++) {
         int64_t j = candidates[c];
-        if (j >= rough->p || s->barred[j] > 0)
-            return give_up(s);
-        __builtin_prefetch(rough->gram + j * row_step(rough));
         s->c[j] = exact_correlation(s, j);
         best = fabs(s->c[j]) > fabs(s->c[best]) ? j : best;
     }
+    if (k + 1 < s->limits.nonzeros)
+        prefetch_bytes(rough->gram + best * row_step(rough), 4 * min_int(rough->p, 512));
     s->level = fabs(s->c[best]);
     return best;
 }

@@ -15,8 +15,8 @@ typedef struct {
     double error; /* the most that rounding moved an atom */
 } pc_rough_atoms;
 
-/* Whether building them pays for so many signals. */
-bool pc_screen_pays(int64_t n, int64_t p, double signals);
+/* Whether building them pays for so many signals, of so many steps each. */
+bool pc_screen_pays(int64_t n, int64_t p, double signals, double steps);
 
 /* The atoms have unit norm, or are zero. They are borrowed. */
 bool pc_rough_atoms_init(pc_rough_atoms *rough, pauca_context *ctx, const void *const *atoms,

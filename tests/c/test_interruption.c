@@ -9,15 +9,16 @@
 #include "convolution_support.h"
 #include "failing_allocation.h"
 
-enum { LASSO_SCENARIOS = 9, PURSUIT_END = 18, SCENARIOS = 48 };
+enum { LASSO_SCENARIOS = 9, PURSUIT_END = 18, SPLITTING_END = 48, SCENARIOS = 50 };
 
 static dataset scenario_data(int scenario, pauca_matrix *X)
 {
     seed_random((uint64_t)scenario);
     const pauca_layout layouts[] = {PAUCA_ROW_MAJOR, PAUCA_ROW_MAJOR, PAUCA_CSR};
-    dataset data = scenario >= PURSUIT_END ? make_dataset(12, 10 + 20 * (scenario % 2), 0.5, 0.6)
-                   : scenario % 3          ? make_dataset(200, 12, 0.5, 0.6)
-                                           : make_dataset(32, 1024, 0.5, 1);
+    dataset data = scenario >= SPLITTING_END ? make_dataset(scenario % 2 ? 30 : 800, 360, 0.5, 1)
+                   : scenario >= PURSUIT_END ? make_dataset(12, 10 + 20 * (scenario % 2), 0.5, 0.6)
+                   : scenario % 3            ? make_dataset(200, 12, 0.5, 0.6)
+                                             : make_dataset(32, 1024, 0.5, 1);
     *X = store_matrix(&data, layouts[scenario % 3], PAUCA_FLOAT32, PAUCA_INDEX64, true);
     return data;
 }
@@ -76,9 +77,36 @@ static pauca_status split(pauca_context *ctx, int variant, const dataset *data,
     return status;
 }
 
+/* A rough Gram matrix, and screened OMP on sparse signals. */
+static pauca_status work_in_words(pauca_context *ctx, int scenario, const dataset *data,
+                                  const pauca_matrix *X)
+{
+    static double coef[360];
+    if (scenario % 2 == 0) {
+        pauca_lasso_options options;
+        pauca_lasso_options_init(&options);
+        options.max_iter = 1;
+        return pauca_lasso(ctx, X, data->y, 0, &options, coef,
+                           &(pauca_report){.size = sizeof(pauca_report)});
+    }
+    dataset rows = {120, data->n, data->X, NULL};
+    pauca_matrix signals = store_matrix(&rows, PAUCA_CSC, PAUCA_FLOAT64, PAUCA_INDEX32, false);
+    pauca_pursuit_options options;
+    pauca_pursuit_options_init(&options);
+    options.method = PAUCA_OMP;
+    options.nonzeros = 2;
+    pauca_codes *codes = NULL;
+    pauca_status status = pauca_encode(ctx, X, &signals, &options, &codes);
+    pauca_codes_destroy(codes);
+    free_matrix(&signals);
+    return status;
+}
+
 static pauca_status run(pauca_context *ctx, int scenario, const dataset *data,
                         const pauca_matrix *X)
 {
+    if (scenario >= SPLITTING_END)
+        return work_in_words(ctx, scenario, data, X);
     if (scenario >= PURSUIT_END)
         return split(ctx, scenario - PURSUIT_END, data, X);
     if (scenario >= LASSO_SCENARIOS)
@@ -91,7 +119,7 @@ static pauca_status run(pauca_context *ctx, int scenario, const dataset *data,
     pauca_lasso_options_init(&options);
     options.sample_weight = data->X;
     options.penalty_factor = scenario % 3 ? data->X + data->n : NULL;
-    pauca_grid grid = {sizeof grid, 10, NULL, 0.05};
+    pauca_grid grid = {sizeof grid, 10, NULL, scenario == 3 ? 0.7 : 0.05};
     pauca_cv_options cv_options;
     pauca_cv_options_init(&cv_options);
     cv_options.folds = 2;

@@ -34,7 +34,7 @@ class Dice:
 
 def awkward_matrix(dice):
     rng = dice.rng
-    rows, cols = rng.integers((160, 200), (400, 1400)) if dice.large else rng.integers(1, 30, 2)
+    rows, cols = rng.integers((160, 200), (900, 1300)) if dice.large else rng.integers(1, 30, 2)
     X, y = regression(rows, cols, seed=rng, correlation=dice.one_of(0, 0.6, 0.99))
     if dice.large and dice.one_of(True, False):  # a dense model
         y = y + 3 * rng.standard_normal(rows)
