@@ -7,7 +7,6 @@
 enum { ROW_BYTES = 2048, ROW_STEP = ROW_BYTES + 64, BAND = 12, TRANSPOSED = 8 };
 
 /* The norm of a rounded row. No element overflows a word, and no product of rows 32 bits. */
-static const double WORD_NORM = 32700;
 
 typedef struct {
     const pc_gram *gram;
