@@ -93,7 +93,7 @@ def main() -> None:
     parser.add_argument("--program", type=Path, default="build/release/pauca")
     parser.add_argument("--sizes", nargs="+", choices=SIZES, default=list(SIZES))
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--limit", type=float, default=3, help="seconds for a script; 0 runs none")
+    parser.add_argument("--limit", type=float, default=1.5, help="seconds for a script; 0 for none")
     arguments = parser.parse_args()
     program = str(arguments.program.resolve())
     warnings.simplefilter("ignore")
