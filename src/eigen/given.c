@@ -214,11 +214,12 @@ static bool open_c(pc_given *given, pauca_type type, bool check_definite)
     pencil->has_c = !pc_is_diagonal(&given->C);
     if (pencil->has_c && check_definite && !choose_ridge(given, ridge))
         return false;
-    for (int64_t i = 0; i < n; i++) {
-        pencil->unit[i] /= sqrt(1 + given->ridge);
-        given->c_diagonal[i] = (given->c_diagonal[i] > 0) / (1 + given->ridge);
-    }
     given->ridge = has_zero ? ridge : given->ridge;
+    for (int64_t i = 0; i < n; i++) {
+        bool has_own = given->c_diagonal[i] > 0;
+        pencil->unit[i] /= has_own ? sqrt(1 + given->ridge) : 1;
+        given->c_diagonal[i] = has_own / (1 + given->ridge);
+    }
     return true;
 }
 

@@ -243,6 +243,12 @@ def test_singular_c(dtype):
     assert_allclose(result.value, best_value(*fda_pencil(X, y), 3), rtol=30 * result.ridge)
 
 
+def test_a_zero_on_the_diagonal_of_c_puts_the_reported_ridge_on_all_of_it():
+    C = linalg.block_diag([[1, 1 - 1e-8], [1 - 1e-8, 1]], 0)
+    result = sparse_eig(np.diag([1.0, 1, 0]), C, n_nonzero=2)
+    assert_allclose(result.value, 1 / (1e-8 + result.ridge), rtol=1e-6)
+
+
 def test_callback_sees_the_value_rise():
     A, C = pencil("cca", 60)
     seen = []
