@@ -12,9 +12,11 @@ enum { MOST_LANES = 8, ELITE = 8, FEW_RIVALS = 3, SORTED_SEEDS = 1024, LANE_BYTE
 /* A run is one start or one shake. Outside PCA, starts end in many more different places. A gain
  * buys runs up to GROWTH times as many as it took, and up to MOST_GROWTH times the least. */
 enum { LEAST_VAST_RUNS = 8, LEAST_PCA_RUNS = 36, LEAST_RUNS = 64 };
-enum { GROWTH = 3, MOST_GROWTH = 8, PATIENCE = 6 };
+enum { GROWTH = 4, MOST_GROWTH = 8, PATIENCE = 6 };
 
 static const double REACH = 1.0 / 3; /* of the best value: a gap that a shake may close */
+static const double CLOSE = 0.05;
+static const double NOISE_WORK = 600; /* for each entry of a support's rows */
 static const double NEAR_TIE = 3e-5;
 /* The least to spend once a later start has made the best two: promise is then a poor guide. */
 static const double RUGGED_WORK = 3e6;
@@ -213,6 +215,15 @@ static bool choose_winner(team *t, pc_answer *answer)
     return true;
 }
 
+/* The least to spend on PCA of what looks like noise: many unrelated points nearly tie, far below
+ * the bound. Only more starts help there. */
+static double work_for_noise(const team *t, const pc_answer *answer)
+{
+    bool is_noise = count_within(t, CLOSE) == ELITE && answer->bound > 1.2 * t->elite[0].value;
+    double entries = (double)(min_int(answer->limits.total, 40) * t->pencil->n);
+    return is_noise ? NOISE_WORK * entries : 0;
+}
+
 /* Explores first, and then shakes and explores in turn. Where the starts of PCA end in only a
  * few good places, one round of shakes completes the search. */
 static bool improve(team *t, pc_search *search, pc_answer *answer, double effort, double budget)
@@ -237,7 +248,9 @@ static bool improve(team *t, pc_search *search, pc_answer *answer, double effort
             return false;
         if (runs > 0 && t->lanes[0].seed >= 0 && count_within(t, REACH) == ELITE &&
             t->elite[1].value > second)
-            least_work = effort * RUGGED_WORK;
+            least_work = max_real(least_work, effort * RUGGED_WORK);
+        if (search->is_like_pca)
+            least_work = max_real(least_work, effort * work_for_noise(t, answer));
         if (t->elite[0].value > best + 1e-6 * fabs(best) && runs > 0)
             wanted = min_int(max_int(wanted, GROWTH * (runs + t->lane_count)), MOST_GROWTH * least);
         else if (is_last)
