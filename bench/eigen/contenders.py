@@ -1,10 +1,7 @@
-"""How each contender finds a sparse principal component, from the same input."""
+"""How each contender finds a sparse vector, from the same input."""
 
-import json
-import subprocess
-import tempfile
 from contextlib import nullcontext
-from pathlib import Path
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,73 +9,69 @@ from threadpoolctl import threadpool_limits
 
 from bench.contenders import Library, stopwatch
 from bench.eigen.workloads import Task
-from bench.eigen.yardstick import yardstick
+from bench.eigen.yardstick import general_yardstick, yardstick
 from bench.workloads import Array
-
-PROGRAM = Path(__file__).resolve().parents[2] / "build" / "release" / "pauca"
 
 
 class Contender(Library):
     """A setting says whether BLAS is held to one thread, which can be quicker on short products."""
 
-    settings: tuple[bool, ...] = (True, False)
-
-    def takes(self, task: Task) -> bool:
-        return True
+    settings: tuple[bool, ...] = (False, True)
 
     def solve(self, task: Task) -> Array:
+        """The first component, or the last vector of a sweep."""
         raise NotImplementedError
 
     def warm_up(self, task: Task) -> None:
-        self.solve(Task(np.random.default_rng(0).normal(size=(20, 10)), False, 3))
+        self.solve(Task("pca", np.random.default_rng(0).normal(size=(20, 10)), None, 3, {}))
 
     def timed(self, task: Task, setting: bool) -> tuple[float, Array]:
         with threadpool_limits(1, "blas") if setting else nullcontext():
             return stopwatch(self.solve, task)
 
     def assess(self, task: Task, setting: bool, result: Array) -> dict[str, Any]:
-        measures = {"variance": task.variance(result), "non-zeros": np.count_nonzero(result)}
-        return {"fit": {name: np.array(value) for name, value in measures.items()}}
+        return {"fit": {"value": task.value(result), "non-zeros": np.count_nonzero(result)}}
 
 
 class Pauca(Contender):
     distribution = "pauca"
     settings = (False,)
 
+    def timed(self, task: Task, setting: bool) -> tuple[float, Array]:
+        if task.options.get("as_frame"):
+            import pandas
+
+            task = replace(task, X=pandas.DataFrame(task.X), options={})
+        return super().timed(task, setting)
+
     def solve(self, task: Task) -> Array:
         import pauca
 
-        if task.is_covariance:
-            return pauca.sparse_eig(task.X, n_nonzero=task.nonzeros).x
-        return np.asarray(pauca.SparsePCA(n_nonzero=task.nonzeros).fit(task.X).components_[0])
-
-
-class CommandLine(Contender):
-    """The whole process, from a .npy file in the page cache to its JSON. It must be built first."""
-
-    settings = (False,)
-
-    def takes(self, task: Task) -> bool:
-        return PROGRAM.exists()
-
-    def warm_up(self, task: Task) -> None:
-        pass
-
-    def timed(self, task: Task, setting: bool) -> tuple[float, Any]:
-        with tempfile.NamedTemporaryFile(suffix=".npy") as file:
-            np.save(file.name, task.X)
-            command = [PROGRAM, "eig" if task.is_covariance else "pca", file.name]
-            return stopwatch(subprocess.check_output, [*command, f"-k{task.nonzeros}", "--json"])
-
-    def assess(self, task: Task, setting: bool, result: Any) -> dict[str, Any]:
-        return {"fit": {"variance": json.loads(result)["vectors"][0]["value"]}}
+        options: dict[str, Any] = {"n_nonzero": task.nonzeros, **task.options}
+        if task.kind == "eig":
+            found: Any = pauca.sparse_eig(task.X, task.y, **options)
+            return np.asarray((found[-1] if isinstance(found, list) else found).x)
+        if task.kind == "cca":
+            pairs = pauca.SparseCCA(**options).fit(task.X, task.y)
+            return np.asarray(np.r_[pairs.x_weights_, pairs.y_weights_][:, 0])
+        estimator = pauca.SparsePCA if task.kind == "pca" else pauca.SparseFDA
+        return np.asarray(estimator(**options).fit(task.X, task.y).components_[0])
 
 
 class Yardstick(Contender):
     distribution = "numpy"
 
     def solve(self, task: Task) -> Array:
-        return yardstick(task.covariance(), task.nonzeros)
+        assert isinstance(task.nonzeros, int)
+        A, C = task.pencil()
+        if C is not None:
+            return general_yardstick(A, C, task.nonzeros)
+        x = first = yardstick(A, task.nonzeros)
+        for _ in range(1, task.options.get("n_components", 1)):
+            product = A @ x
+            A -= np.outer(product, product / (x @ product))
+            x = yardstick(A, task.nonzeros)
+        return first
 
     def version(self) -> str:
         return f"in NumPy {super().version()}"
@@ -87,18 +80,12 @@ class Yardstick(Contender):
 class Abess(Contender):
     distribution = "abess"
 
-    def takes(self, task: Task) -> bool:
-        """It computes every eigenvalue of a covariance, and refuses one that rounding has made
-        indefinite, as all but the smallest here are."""
-        return not (task.is_covariance and len(task.X) > 1000)
-
     def solve(self, task: Task) -> Array:
         from abess import SparsePCA
 
         model = SparsePCA(support_size=task.nonzeros)
-        fitted = model.fit(Sigma=task.X) if task.is_covariance else model.fit(task.X)
+        fitted = model.fit(Sigma=task.X) if task.kind == "eig" else model.fit(task.X)
         return np.asarray(fitted.coef_[:, 0])
 
 
-PEERS = {"yardstick": Yardstick(), "abess": Abess()}
-CONTENDERS: dict[str, Contender] = {"pauca": Pauca(), "command line": CommandLine(), **PEERS}
+CONTENDERS: dict[str, Contender] = {"pauca": Pauca(), "yardstick": Yardstick(), "abess": Abess()}

@@ -1,49 +1,49 @@
-"""Times the contenders side by side on one sparse component, and presents the results."""
+"""Times the contenders side by side on one problem, and presents the results."""
 
-from math import isclose
 from pathlib import Path
 
-from bench.eigen.contenders import CONTENDERS, PEERS
-from bench.eigen.workloads import WORKLOADS
-from bench.race import CAREFUL
-from bench.report import milliseconds
-from bench.worker import Run, Worker, save
+from bench.eigen.contenders import CONTENDERS
+from bench.eigen.workloads import Workload
+from bench.report import megabytes, milliseconds
+from bench.worker import Effort, Run, Worker, save
 
-HEADER = ["workload", "input", "pauca's variance", "ms", "command line, ms"]
-HEADER += [column for peer in PEERS for column in (f"{peer}'s variance", "ms (ratio)")]
-
-
-def _peer_cells(run: Run | None, own: Run, nonzeros: int) -> list[str]:
-    if run is None or run.failure:
-        return ["refused" if run else "", ""]
-    if run.fit["non-zeros"] > nonzeros:
-        return ["dense", ""]
-    time = f"{milliseconds(run.seconds)} (**{run.seconds / own.seconds:.1f}**)"
-    return [f"{run.fit['variance']:.4f}", time]
+EFFORT = Effort(runs=2, seconds=0.35)
+# Seconds. A peer that takes longer runs once, and not again on one thread.
+SLOW = 0.4
 
 
-def cells(name: str, seed: int, workers: dict[str, Worker], folder: Path) -> list[str]:
+def header(peers: list[str]) -> list[str]:
+    columns = [column for peer in peers for column in (f"{peer}'s value", "ms (ratio)")]
+    return ["workload", "input", "value", "ms", "MB", *columns]
+
+
+def _peer_run(name: str, worker: Worker, file: Path) -> Run:
+    settings = CONTENDERS[name].settings
+    runs = [worker.run(file, settings[0], Effort(seconds=EFFORT.seconds), None)]
+    if runs[0].seconds < SLOW:
+        runs += [worker.run(file, setting, EFFORT, None) for setting in settings[1:]]
+    return min(runs, key=lambda run: (bool(run.failure), run.seconds))
+
+
+def cells(
+    workload: Workload, seed: int, peers: list[str], workers: dict[str, Worker], folder: Path
+) -> list[str]:
     """Raises FileNotFoundError where a real data set is absent."""
-    task = WORKLOADS[name].build(seed)
-    file = save(task, folder)
-    runs = {
-        who: min(
-            (workers[who].run(file, setting, CAREFUL, None) for setting in contender.settings),
-            key=lambda run: (bool(run.failure), run.seconds),
-        )
-        for who, contender in CONTENDERS.items()
-        if contender.takes(task)
-    }
-    own, command = runs["pauca"], runs.get("command line")
-    if failure := own.failure or (command and command.failure):
-        raise RuntimeError(f"{name} {failure}")
-    if command and not isclose(command.fit["variance"], own.fit["variance"]):
-        raise RuntimeError(f"{name}: the command line and Python disagree")
-    return [
-        f"`{name}`",
-        WORKLOADS[name].about,
-        f"{own.fit['variance']:.4f}",
+    file = save(workload.build(seed), folder)
+    own = workers["pauca"].run(file, False, EFFORT, None)
+    if own.failure:
+        raise RuntimeError(f"pauca {own.failure}")
+    row = [
+        workload.about,
+        f"{own.fit['value']:.4f}",
         milliseconds(own.seconds),
-        milliseconds(command.seconds) if command else "",
-        *(cell for peer in PEERS for cell in _peer_cells(runs.get(peer), own, task.nonzeros)),
+        megabytes(own.memory),
     ]
+    for peer in peers:
+        run = _peer_run(peer, workers[peer], file) if peer in workload.peers else None
+        if run is None or run.failure or run.fit["non-zeros"] > own.fit["non-zeros"]:
+            row += ["" if run is None else ("refused" if run.failure else "dense"), ""]
+        else:
+            ratio = f"{milliseconds(run.seconds)} (**{run.seconds / own.seconds:.1f}**)"
+            row += [f"{run.fit['value']:.4f}", ratio]
+    return row

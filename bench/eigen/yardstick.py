@@ -1,7 +1,9 @@
 """What a careful user would write in NumPy for a sparse principal component: the best of 40 starts
-of truncated power iteration, each followed by a search over swaps."""
+of truncated power iteration, each followed by a search over swaps. With a C, each start grows
+greedily instead."""
 
 import numpy as np
+from scipy import linalg
 
 from bench.workloads import Array
 
@@ -51,3 +53,44 @@ def yardstick(S: Array, k: int, seed: int = 0) -> Array:
     component = np.zeros(len(S))
     component[support] = x
     return component
+
+
+def _plane_values(diagonal: Array, Av: Array, Cv: Array, vAv: Array, vCv: Array) -> Array:
+    """The best value in the plane of each v and each variable, where C has a unit diagonal."""
+    coupling, norms = Av - Cv * diagonal, np.maximum(vCv - Cv**2, 1e-14)
+    rest = (vAv - Cv * (Av + coupling)) / norms
+    return np.asarray(
+        (rest + diagonal) / 2 + np.sqrt((rest - diagonal) ** 2 / 4 + coupling**2 / norms)
+    )
+
+
+def _grow_and_swap(A: Array, C: Array, k: int, start: int) -> tuple[float, list[int], Array]:
+    support, diagonal = [start], A.diagonal().copy()
+    while True:
+        A_rows, C_rows = A[support], C[support]
+        values, vectors = linalg.eigh(A_rows[:, support], C_rows[:, support], check_finite=False)
+        value, x = values[-1], vectors[:, -1]
+        Ax, Cx, w = x @ A_rows, x @ C_rows, x[:, None]
+        if len(support) < k:
+            scores = _plane_values(diagonal, Ax[None], Cx[None], value, np.ones(1))
+        else:
+            vAv = value + w * (w * diagonal[support, None] - 2 * Ax[support, None])
+            vCv = 1 + w * (w - 2 * Cx[support, None])
+            scores = _plane_values(diagonal, Ax - w * A_rows, Cx - w * C_rows, vAv, vCv)
+        scores[:, support] = -np.inf
+        leaving, entering = np.unravel_index(scores.argmax(), scores.shape)
+        if len(support) == k:
+            if scores[leaving, entering] <= value * (1 + 1e-9):
+                return value, support, x
+            del support[leaving]
+        support.append(int(entering))
+
+
+def general_yardstick(A: Array, C: Array, k: int, seed: int = 0) -> Array:
+    unit = 1 / np.sqrt(C.diagonal())
+    A, C = (M * unit * unit[:, None] for M in (A, C))
+    starts = np.random.default_rng(seed).choice(len(A), min(STARTS, len(A)), replace=False)
+    _, support, x = max((_grow_and_swap(A, C, k, start) for start in starts), key=lambda r: r[0])
+    vector = np.zeros(len(A))
+    vector[support] = x
+    return np.asarray(vector * unit)

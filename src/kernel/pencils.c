@@ -110,7 +110,7 @@ static void plane_values(int64_t count, const pc_planes *planes, double *out)
         plane_values_of(false, count, *planes, out);
 }
 
-/* docs/sparse-eigen.md gives the formula. */
+/* docs/performance-eigen.md gives the formula. */
 static void exchange_gains(int64_t count, const pc_exchanges *exchanges, double *added,
                            double *swapped, double *leaving)
 {
