@@ -50,7 +50,7 @@ static bool top_value(lanczos *l, const double *corner, double *value)
         return false;
     CLEAR(T->H, T->size * T->step);
     for (int64_t a = 0; a < T->size; a++) {
-        T->H[a * T->step + a] = a < l->count ? l->diagonal[a] : *corner;
+        T->H[a * T->step + a] = corner && a == l->count ? *corner : l->diagonal[a];
         if (a > 0)
             T->H[a * T->step + a - 1] = T->H[(a - 1) * T->step + a] = l->coupling[a - 1];
     }
