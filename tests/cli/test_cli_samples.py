@@ -144,3 +144,13 @@ def test_totals_are_known_by_their_values(place, name):
     assert_refused(lasso(as_csv([*NAMES, "y"], totals)), 1, "sum of the other samples")
     totals[place, :2] *= 1.01
     assert fit(as_csv([*NAMES, "y"], totals), "--alpha", 1)["rows"] == 25
+
+
+def test_a_blank_sample_has_no_class(tmp_path):
+    blank = np.r_[X[:1], np.zeros((1, 3))]
+    folder = Folder(tmp_path).write(a=as_csv(NAMES, X, y=Y > 3), b=as_csv(NAMES, blank))
+    done = folder.run("classify a b --target y -o -")
+    assert done.stdout.splitlines()[2] == "1,,0"
+    assert "1 sample with no class, such as sample 1" in done.stderr
+    assert parsed(folder.run("classify a b --target y --json"))["samples"][1]["class"] is None
+    assert "(none)" in folder.run("classify a b --target y").stdout
