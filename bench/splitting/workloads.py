@@ -77,10 +77,6 @@ def echo(length: int, rng: np.random.Generator) -> Array:
     return unit_rows(rng.standard_normal((1, length)) * np.exp(-5 * np.arange(length) / length))
 
 
-def noise(count: int, side: int, rng: np.random.Generator) -> Array:
-    return unit_rows(rng.standard_normal((count, side**2))).reshape(count, side, side)
-
-
 def sources(
     grid: tuple[int, ...], count: int, bank: Callable[[np.random.Generator], Array], about: str
 ) -> Workload:
@@ -145,7 +141,6 @@ CONVOLUTION = {
     "conv-stars": sources((251, 257), 70, lambda _: bell(41, 4, 2), "a Gaussian of 41 x 41"),
     "conv-echo": sources((2**17,), 1300, partial(echo, 4000), "a decaying echo of 4000"),
     "conv-volume": sources((48, 48, 48), 110, lambda _: bell(9, 1.3, 3), "a Gaussian of 9 x 9 x 9"),
-    "conv-32x32": sources((128, 128), 50, partial(noise, 16, 32), "16 random filters of 32 x 32"),
     "conv-dense": Workload(
         ("kodim23, 128 x 128, blurred", "a Gaussian of 9 x 9", "0.001"), blurred
     ),
