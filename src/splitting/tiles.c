@@ -230,12 +230,14 @@ static void write_output(const descent *d, double unit, double *x)
 }
 
 /* Descent crawls on the smooth errors of a dense code, which ADMM removes at once. That shows where
- * passes are costly and have proved nothing. With long filters they may be far too costly anyway.
- * The costs are in the rival's iterations. */
-static bool is_outdone(double pass_cost, double spent, pc_certificate c, double tol)
+ * it has proved little, though its passes are costly or take a large `share` of all columns. With
+ * long filters they may be far too costly anyway. The costs are in the rival's iterations. */
+static bool is_outdone(double share, double pass_cost, double spent, double relative_gap,
+                       double tol)
 {
-    return (pass_cost > 0.25 && spent > 4 && c.gap > 0.99 * c.objective) ||
-           (pass_cost > 2 && spent > 20 && c.gap > 30 * tol * c.objective);
+    return (pass_cost > 0.25 && spent > 4 && relative_gap > 0.99) ||
+           (share > 0.3 && spent > 20 && relative_gap > 0.5) ||
+           (pass_cost > 2 && spent > 20 && relative_gap > 30 * tol);
 }
 
 pc_descent_outcome pc_code_by_descent(pc_coding *coding, double rival_cost)
@@ -273,7 +275,9 @@ pc_descent_outcome pc_code_by_descent(pc_coding *coding, double rival_cost)
         since = pc_charge(ctx, PHASE_SELECT, since);
         int64_t left = pc_iteration_limit(rule) - passes;
         double pass_cost = (double)d.starts[d.count] * pc_step_cost(&d.tiling.stencil) / rival_cost;
-        if (left > 2 * passes && is_outdone(pass_cost, spent, c, rule.tol)) {
+        double share = (double)d.starts[d.count] / (double)d.bank.linear.cols;
+        if (left > 2 * passes &&
+            is_outdone(share, pass_cost, spent, c.gap / c.objective, rule.tol)) {
             outcome = DESCENT_GAVE_WAY;
             break;
         }

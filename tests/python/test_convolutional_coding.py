@@ -191,11 +191,12 @@ def test_descent_carries_on_where_admm_would_not_fit_in_memory():
         import resource, warnings
 
         warnings.simplefilter("ignore")
-        signal, blur = 5 + np.random.default_rng(0).random(300_000), np.ones((1, 9))
+        # ADMM's margin would more than double so thin a grid.
+        signal, blur = 5 + np.random.default_rng(0).random((2, 2, 30_000)), np.ones((1, 2, 2, 5))
         limits = resource.getrlimit(resource.RLIMIT_AS)
-        for most in 1024 * status("VmSize") + 30 * 2**20, limits[0]:
+        for most in 1024 * status("VmSize") + 38 * 2**20, limits[0]:
             resource.setrlimit(resource.RLIMIT_AS, (most, limits[1]))
-            pauca.convolutional_encode(signal, blur, 1e-3, max_iter=40, n_jobs=1)
+            pauca.convolutional_encode(signal, blur, 1e-3, boundary="zero", max_iter=80, n_jobs=1)
             print(pauca.last_profile()["splitting"] > 0)
     """
     assert run(script) == ["False", "True"]
