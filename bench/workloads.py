@@ -281,6 +281,7 @@ OPTIONS = {
     "positive/30": synthetic(500, 8000, 0.3, 30, positive=True, peers="celer skglm glmnet"),
     "factors/30": synthetic(800, 6000, 0.5, 30, factors=True, peers="celer adelie glmnet"),
     "enet/20": synthetic(600, 10_000, 0.5, 20, l1_ratio=0.1, peers="scikit-learn celer skglm"),
+    "near-ridge/20": synthetic(500, 20_000, 0.3, 20, l1_ratio=0.002, peers="scikit-learn"),
     "enet-path": Workload(WIDE, wide, 20, path=True, l1_ratio=0.5, peers="adelie glmnet"),
     "responses/100": synthetic(10_000, 100, 0.3, 100, responses=50, peers="scikit-learn SPAMS"),
 }
