@@ -4,9 +4,59 @@
 #include "core/numbers.h"
 #include "core/threads.h"
 #include "matrix/gram_parent.h"
-#include "matrix/operator.h"
 
-enum { GATHER_ROWS = 8, GATHER_TASK_ROWS = 64 };
+enum { GROUP = 48, MOST_BANDS = 16, LEAST_BAND_ELEMENTS = 1 << 16 };
+
+/* A pass over a narrow row-major X, in bands of rows that each have `length` sums of their own. */
+typedef struct {
+    const pc_design *design;
+    int64_t count, height, length;
+    double *sums;
+    const double *shift, *w, *v;
+    const pc_probe *probe;
+} bands;
+
+/* False if the pass is not to be split, or has failed. Free the sums otherwise. */
+static bool run_bands(bands *b, int64_t cols, int64_t sums_per_column, pc_task task)
+{
+    const pc_design *design = b->design;
+    int64_t count = min_int(design->n * cols / LEAST_BAND_ELEMENTS, MOST_BANDS);
+    if (cols < design->p || count < 2 || !pc_is_narrow_by_rows(design))
+        return false;
+    b->height = round_up(divide_up(design->n, count), 8);
+    b->count = divide_up(design->n, b->height);
+    b->length = round_up(sums_per_column * cols, 8);
+    if (NEW_ZEROS(design->ctx, b->sums, b->count * b->length) &&
+        pc_parallel_for(design->ctx, b->count, 0.1 * (double)(design->n * cols), 0, task, b))
+        return true;
+    free(b->sums);
+    return false;
+}
+
+static pc_block band_of(const bands *b, int64_t band)
+{
+    pc_block X = b->design->X->dense;
+    X.values = pc_dense_at(&X, band * b->height, 0);
+    X.rows = min_int(b->height, X.rows - band * b->height);
+    return X;
+}
+
+static pc_moments moments_of_band(const bands *b, int64_t band)
+{
+    double *sums = b->sums + band * b->length;
+    int64_t p = b->design->p;
+    return (pc_moments){sums, sums + p, sums + 2 * p, sums + 3 * p, sums + 4 * p};
+}
+
+static void moments_task(void *arg, int64_t band, void *scratch)
+{
+    (void)scratch;
+    const bands *b = arg;
+    pc_block X = band_of(b, band);
+    pc_moments out = moments_of_band(b, band);
+    int64_t i = band * b->height;
+    pc_kernel()->moments(&X, b->shift, b->w ? b->w + i : NULL, b->v + i, &out);
+}
 
 static void moments(const pc_design *design, int64_t first, int64_t count, int64_t typical_row,
                     const double *w, const double *v, double *shift, const pc_moments *out)
@@ -14,7 +64,22 @@ static void moments(const pc_design *design, int64_t first, int64_t count, int64
     pc_block X = pc_dense_columns(&design->X->dense, first, count);
     for (int64_t j = 0; j < count; j++)
         shift[j] = pc_element(X.type, pc_dense_at(&X, typical_row, j), 0);
-    pc_kernel()->moments(&X, shift, w, v, out);
+    bands b = {design, .shift = shift, .w = w, .v = v};
+    if (!run_bands(&b, count, 5, moments_task)) {
+        pc_kernel()->moments(&X, shift, w, v, out);
+        return;
+    }
+    for (int64_t band = 0; band < b.count; band++) {
+        pc_moments m = moments_of_band(&b, band);
+        for (int64_t j = 0; j < count; j++) {
+            out->sum[j] = m.sum[j] + (band ? out->sum[j] : 0);
+            out->squares[j] = m.squares[j] + (band ? out->squares[j] : 0);
+            out->dot[j] = m.dot[j] + (band ? out->dot[j] : 0);
+            out->low[j] = band ? min_real(m.low[j], out->low[j]) : m.low[j];
+            out->high[j] = band ? max_real(m.high[j], out->high[j]) : m.high[j];
+        }
+    }
+    free(b.sums);
 }
 
 static void read_column(const pc_design *design, int64_t j, double *x)
@@ -25,22 +90,48 @@ static void read_column(const pc_design *design, int64_t j, double *x)
     pc_tally_reads(design, design->n, 1);
 }
 
+/* X is row-major, and begins at row `first_row`. */
+static void correlate_rows(const pc_block *X, int64_t first_row, const double *centre,
+                           const pc_probe *probe, double *out, int64_t out_step)
+{
+    for (int64_t i = 0; i < X->rows; i += GROUP) {
+        const void *vectors[GROUP];
+        pc_vectors rows = {X->type, min_int(GROUP, X->rows - i), vectors, NULL};
+        for (int64_t k = 0; k < rows.count; k++)
+            vectors[k] = pc_dense_at(X, i + k, 0);
+        pc_kernel()->combine(X->cols, &rows, centre,
+                             probe->interleaved + (first_row + i) * probe->width, probe->count, out,
+                             out_step);
+    }
+}
+
+static void correlate_task(void *arg, int64_t band, void *scratch)
+{
+    (void)scratch;
+    const bands *b = arg;
+    pc_block X = band_of(b, band);
+    correlate_rows(&X, band * b->height, b->design->centred ? b->design->centre : NULL, b->probe,
+                   b->sums + band * b->length, X.cols);
+}
+
 static void correlate_range(const pc_design *design, int64_t first, int64_t count,
                             const pc_probe *probe, double *out, int64_t out_step)
 {
-    enum { GROUP = 48, CHUNK = 4096 };
+    enum { CHUNK = 4096 };
     pc_block X = pc_dense_columns(&design->X->dense, first, count);
     const double *centre = design->centred ? design->centre + first : NULL;
     const void *vectors[GROUP];
     for (int64_t t = 0; t < probe->count; t++)
         CLEAR(out + t * out_step, count);
 
-    for (int64_t i = 0; X.row_major && i < X.rows; i += GROUP) {
-        pc_vectors rows = {X.type, min_int(GROUP, X.rows - i), vectors, NULL};
-        for (int64_t k = 0; k < rows.count; k++)
-            vectors[k] = pc_dense_at(&X, i + k, 0);
-        pc_kernel()->combine(count, &rows, centre, probe->interleaved + i * probe->width,
-                             probe->count, out, out_step);
+    bands b = {design, .probe = probe};
+    if (run_bands(&b, count, probe->count, correlate_task)) {
+        for (int64_t band = 0; band < b.count; band++)
+            for (int64_t t = 0; t < probe->count; t++)
+                pc_axpy(count, 1, b.sums + band * b.length + t * count, out + t * out_step);
+        free(b.sums);
+    } else if (X.row_major) {
+        correlate_rows(&X, 0, centre, probe, out, out_step);
     }
     for (int64_t j = 0; !X.row_major && j < count; j += GROUP) {
         pc_vectors cols = {X.type, min_int(GROUP, count - j), vectors, centre ? centre + j : NULL};
@@ -54,91 +145,6 @@ static void correlate_range(const pc_design *design, int64_t first, int64_t coun
                                1, out_step);
         }
     }
-}
-
-/* A few rows at a time, so that the reads follow the rows and the writes fill cache lines. */
-static inline __attribute__((always_inline)) void
-gather_rows(size_t size, const pc_design *design, const pc_gather *what, int64_t begin, int64_t end)
-{
-    const pc_block *X = &design->X->dense;
-    int64_t column_bytes = (int64_t)size * (X->row_major ? 1 : X->stride);
-    for (int64_t i = begin; i < end; i += GATHER_ROWS) {
-        int64_t height = min_int(GATHER_ROWS, end - i);
-        const char *rows[GATHER_ROWS];
-        for (int64_t k = 0; k < height; k++) {
-            int64_t row = what->first_row + i + k;
-            rows[k] = pc_dense_at(X, design->rows ? design->rows[row] : row, 0);
-        }
-        for (int64_t c = 0; c < what->count; c++) {
-            char *to = (char *)what->to[c] + (size_t)i * size;
-            int64_t offset = what->columns[c] * column_bytes;
-            if (height == GATHER_ROWS) {
-                for (size_t k = 0; k < GATHER_ROWS; k++)
-                    memcpy(to + k * size, rows[k] + offset, size);
-            } else {
-                for (int64_t k = 0; k < height; k++)
-                    memcpy(to + (size_t)k * size, rows[k] + offset, size);
-            }
-        }
-    }
-}
-
-static void gather_range(const pc_design *design, const pc_gather *what, int64_t begin, int64_t end)
-{
-    int64_t size = pc_type_size(design->X->dense.type);
-    if (size == 8)
-        gather_rows(8, design, what, begin, end);
-    else if (size == 4)
-        gather_rows(4, design, what, begin, end);
-    else
-        gather_rows(1, design, what, begin, end);
-}
-
-/* A file is read by pages, so a column of a row-major one brings its neighbours. */
-static void tally_gather(const pc_design *design, const pc_gather *what)
-{
-    const pc_block *X = &design->X->dense;
-    int64_t width = X->row_major ? pc_page_columns(X) : 1;
-    int64_t pages = 0;
-    for (int64_t c = 0; c < what->count; c++)
-        pages += c == 0 || (what->columns[c] ^ what->columns[c - 1]) >= width;
-    pc_tally_reads(design, what->row_count, min_int(pages * width, X->cols));
-}
-
-void pc_dense_gather(const pc_design *design, const pc_gather *what)
-{
-    tally_gather(design, what);
-    if (design->X->is_operator)
-        pc_operator_gather(design, what);
-    else
-        gather_range(design, what, 0, what->row_count);
-}
-
-typedef struct {
-    const pc_design *design;
-    const pc_gather *what;
-    int64_t height;
-} gather_job;
-
-static void gather_task(void *arg, int64_t task, void *scratch)
-{
-    (void)scratch;
-    const gather_job *job = arg;
-    int64_t begin = task * job->height;
-    gather_range(job->design, job->what, begin, min_int(begin + job->height, job->what->row_count));
-}
-
-bool pc_dense_gather_parallel(const pc_design *design, const pc_gather *what)
-{
-    if (design->X->is_operator && what->count > 0) {
-        pc_operator_gather(design, what);
-        return pc_alive(design->ctx);
-    }
-    tally_gather(design, what);
-    gather_job job = {design, what, round_up(divide_up(what->row_count, 16), GATHER_TASK_ROWS)};
-    return what->count == 0 ||
-           pc_parallel_for(design->ctx, divide_up(what->row_count, job.height),
-                           2 * (double)what->count * (double)what->row_count, 0, gather_task, &job);
 }
 
 double pc_dense_pair_cost(const pc_design *design)

@@ -18,6 +18,15 @@ static inline pc_block pc_dense_columns(const pc_block *X, int64_t first, int64_
     return (pc_block){X->type, X->row_major, pc_dense_at(X, 0, first), X->rows, count, X->stride};
 }
 
+/* Such an X has too few columns to share among threads, so a pass takes them all as one block, and
+ * shares out the rows. */
+static inline bool pc_is_narrow_by_rows(const pc_design *design)
+{
+    const pc_source *X = design->X;
+    return !X->is_sparse && X->dense.row_major && design->p < 1024 && design->n > design->p &&
+           !X->budget.tight;
+}
+
 /* How many columns of a row-major X share a page: a power of 2. */
 static inline int64_t pc_page_columns(const pc_block *X)
 {

@@ -130,7 +130,7 @@ void pc_probe_free(pc_probe *probe);
 /* How many neighbouring columns to give one task. */
 int64_t pc_design_block(const pc_design *design);
 
-/* out[t * out_step + j] = z_(first + j)'r_t, on one thread. `out` has room for probe->width
+/* out[t * out_step + j] = z_(first + j)'r_t, for one block. `out` has room for probe->width
  * rows. A storage that takes all columns at once needs out_step = p. */
 void pc_design_correlate(const pc_design *design, int64_t first, int64_t count,
                          const pc_probe *probe, double *out, int64_t out_step);

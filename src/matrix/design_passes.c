@@ -53,8 +53,8 @@ void pc_probe_free(pc_probe *probe)
 
 int64_t pc_design_block(const pc_design *design)
 {
-    if (design->storage->takes_all_columns)
-        return design->p;
+    if (design->storage->takes_all_columns || pc_is_narrow_by_rows(design))
+        return max_int(design->p, 1);
     bool row_major = !design->X->is_sparse && design->X->dense.row_major;
     int64_t share = divide_up(max_int(design->p, 1), 16);
     if (row_major) /* memory streams only in long runs */

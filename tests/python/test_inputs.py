@@ -194,3 +194,16 @@ def test_inputs_are_never_written(whole_numbers, storage):
     LassoCV(alphas=alphas, **options).fit(X, y, weights)
     lasso_path(X, y, alphas=alphas, sample_weight=weights, coef_init=start, **options)
     assert pickle.dumps(inputs) == before
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_a_tall_row_major_matrix_is_read_in_bands(weighted):
+    X, y = regression(2003, 141)
+    Y, weights = np.c_[y, X[:, :3] + 1], np.linspace(0, 2, len(y)) if weighted else None
+    by_rows, by_columns = (
+        Lasso(0.1, solver="cd").fit(np.array(X + 5, order=order), Y, weights) for order in "CF"
+    )
+    assert_allclose(by_rows.coef_, by_columns.coef_, atol=1e-7)
+    X[-1, 140] = np.nan
+    with pytest.raises(ValueError, match="NaN at row 2002, column 140"):
+        Lasso().fit(X, y, weights)
