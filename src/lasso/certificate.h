@@ -22,6 +22,9 @@ typedef struct {
  */
 #define RANK_CUTOFF 1e-11
 
+/* A lower tol means this. */
+#define LEAST_TOL 1e-15
+
 /* How well a correlation can be known in n rows, if the magnitudes of b sum to b_norm. */
 double pc_rounding_floor(int64_t n, double b_norm);
 

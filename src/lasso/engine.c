@@ -105,7 +105,7 @@ static bool settle_trials(pc_engine *e)
             e->staged_iterations = trial.goal.iterations;
             continue;
         }
-        bool converged = pc_meets(trial.whole, max_real(tol, 1e-15));
+        bool converged = pc_meets(trial.whole, max_real(tol, LEAST_TOL));
         if (((converged || trial.last_try) && !record(e, &trial, converged)) ||
             !pc_report_gap(e->ctx, max_int(trial.goal.iterations, 1),
                            pc_in_user_units(e->job->response, trial.whole.objective),
@@ -113,7 +113,7 @@ static bool settle_trials(pc_engine *e)
             return false;
         if (converged || trial.last_try)
             continue;
-        bool solved = pc_meets(trial.inside, max_real(tol, 1e-15));
+        bool solved = pc_meets(trial.inside, max_real(tol, LEAST_TOL));
         if (!solved && pc_is_rough(&e->set)) {
             missed |= e->verifier.violators > 0;
             if (!trial.draft && ++e->rough_misses == MOST_ROUGH_MISSES)

@@ -53,7 +53,7 @@ static bool judge_one(pc_judge *judge, const pc_job *job, int64_t index, int64_t
     pc_certificate c = pc_certify(terms, count, 1, pc_dot(n, r, r), n, options->positive);
     solution->report.objective = pc_in_user_units(job->response, c.objective);
     solution->report.gap = pc_in_user_units(job->response, c.gap);
-    solution->report.converged = pc_meets(c, max_real(options->tol, 1e-15));
+    solution->report.converged = pc_meets(c, max_real(options->tol, LEAST_TOL));
     solution->coef.count = 0;
     return pc_solution_set(solution, problem, job->response, point);
 }

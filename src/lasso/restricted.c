@@ -165,7 +165,7 @@ bool pc_solve_restricted(pc_restricted *history, pc_working_set *set, pc_outlook
     outlook.trend = NULL;
     while (ok && !exact && !outlook.draft && goal->iterations < goal->most_iterations) {
         double error = pc_rough_error(set, goal->tol);
-        if (error <= 0.1 * goal->tol)
+        if (error <= 0.1 * max_real(goal->tol, LEAST_TOL))
             break;
         double since = pc_now();
         if (isinf(error))

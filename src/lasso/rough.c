@@ -1,5 +1,6 @@
 #include "lasso/rough.h"
 
+#include <float.h>
 #include <math.h>
 
 /* Beyond this, rounding a column costs it too many digits. */
@@ -50,7 +51,7 @@ bool pc_correct_rough(pc_working_set *set, const double *g, pc_buffer *memory)
     }
     if (!pc_face_init(&face, (pc_quadratic){set, true}, memory) || !pc_face_reset_state(&face))
         return false;
-    double largest = 0;
+    double largest = DBL_MIN; /* 0 would stand for no correction */
     for (int64_t k = 0; k < set->count; k++) {
         double change = set->g[k] - face.state[k];
         set->target[k] += change;
@@ -67,11 +68,12 @@ double pc_rough_error(const pc_working_set *set, double tol)
     double least_l1 = INFINITY;
     for (int64_t k = 0; k < set->count; k++)
         least_l1 = min_real(least_l1, set->l1[k]);
-    double bearable = least_l1 + pc_set_floor(set) / tol;
+    double bearable = least_l1 + pc_set_floor(set) / max_real(tol, LEAST_TOL);
     double last = set->corrections[0];
     if (last == 0)
         return ENTRY_ERROR / bearable;
     double rate = set->corrections[1] > 0 ? last / set->corrections[1] : USUAL_RATE;
-    return rate > SLOW_RATE && last > tol * bearable ? INFINITY
-                                                     : min_real(rate, 1) * last / bearable;
+    if (rate > SLOW_RATE)
+        return last > max_real(tol, LEAST_TOL) * bearable ? INFINITY : 0;
+    return rate * last / bearable;
 }

@@ -4,6 +4,7 @@
 #ifndef PAUCA_LASSO_ROUGH_H
 #define PAUCA_LASSO_ROUGH_H
 
+#include "lasso/certificate.h"
 #include "lasso/face.h"
 
 /* What a rough entry costs, as a share of an exact one. */
@@ -26,8 +27,8 @@ void pc_set_rough(pc_working_set *set, bool rough);
 /* Takes the exact correlations at set->b, or computes them if g is NULL. */
 bool pc_correct_rough(pc_working_set *set, const double *g, pc_buffer *memory);
 
-/* How far the next correction is likely to move a correlation, relative to what a gap can bear at
- * a tolerance of 1. It is infinite if corrections have stopped shrinking. */
+/* The relative gap that the rough matrix is likely to leave. Once corrections stop shrinking it is
+ * 0 if they are small enough for `tol`, and infinite if not. */
 double pc_rough_error(const pc_working_set *set, double tol);
 
 #endif

@@ -61,7 +61,7 @@ bool pc_atoms_init(pc_atoms *atoms, pc_problem *problem, const pauca_pursuit_opt
 {
     const pc_design *design = &problem->design;
     double *entry = NULL;
-    if ((steps >= 8 && !pc_problem_add_shadow(problem)) || !NEW(design->ctx, entry, design->p))
+    if ((steps >= 20 && !pc_problem_add_shadow(problem)) || !NEW(design->ctx, entry, design->p))
         return false;
     double least = HUGE_PENALTY;
     double most = 0;

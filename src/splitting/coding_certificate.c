@@ -47,7 +47,7 @@ bool pc_certify_code(pc_coding *coding, double tol)
                &(pc_map){MAP_SUMMARISE, bank.linear.cols, 1, .in = {coding->x}, .sums = sums});
         coding->watch.certificate = pc_certify_residual(coding, &bank, coding->b, r, sums[SUM_SIZE],
                                                         coding->unit, r + points, &pull);
-        coding->watch.converged = pc_meets(coding->watch.certificate, max_real(tol, 1e-15));
+        coding->watch.converged = pc_meets(coding->watch.certificate, max_real(tol, LEAST_TOL));
     }
     pc_backend_close(&host);
     pc_charge(ctx, PHASE_CERTIFY, since);

@@ -6,8 +6,6 @@
 /* A band of a panel's rows stays in the first cache while the others stream past it. */
 enum { ROW_BYTES = 2048, ROW_STEP = ROW_BYTES + 64, BAND = 12, TRANSPOSED = 8 };
 
-/* The norm of a rounded row. No element overflows a word, and no product of rows 32 bits. */
-
 typedef struct {
     const pc_gram *gram;
     bool is_first;

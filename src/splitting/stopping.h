@@ -39,7 +39,7 @@ static inline bool pc_should_stop(pc_watch *watch, pc_stopping rule, int64_t ite
     }
     watch->certificate = c;
     watch->iterations = watch->earlier + iterations;
-    watch->converged = pc_meets(c, max_real(rule.tol, 1e-15));
+    watch->converged = pc_meets(c, max_real(rule.tol, LEAST_TOL));
     return watch->converged || iterations >= pc_iteration_limit(rule) || !isfinite(c.objective) ||
            iterations > 3 * watch->marked_at + 3000;
 }

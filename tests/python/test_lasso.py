@@ -6,8 +6,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.exceptions import ConvergenceWarning
 
 import pauca
-from certificate import assert_solved, problem_of
-from pauca import ElasticNet, Lasso
+from certificate import Problem, assert_solved, problem_of
+from pauca import ElasticNet, Lasso, lasso_path
 from problems import STORAGES, regression, response
 
 
@@ -142,3 +142,21 @@ def test_profile_names_the_phases(hard):
     profile = pauca.last_profile()
     assert all(isinstance(name, str) and seconds >= 0 for name, seconds in profile.items())
     assert sum(profile.values()) > 0
+
+
+@pytest.mark.parametrize("dependence", [1, 1e-3, 1e-6, 0])
+@pytest.mark.parametrize(("alpha", "tol"), [(0, 1e-8), (1e-7, 1e-8), (1e-3, 0)])
+def test_a_rough_gram_matrix_leaves_no_trace(alpha, tol, dependence):
+    X, y = regression(900, 320)
+    X[:, -1] = X[:, 0] - X[:, 1] + dependence * X[:, -1]
+    model = Lasso(alpha, tol=tol).fit(X, y)
+    assert model.converged_
+    problem_of(model, X, y).assert_optimal(alpha, model.coef_, model.intercept_)
+
+
+def test_the_grid_is_exact_beside_many_unpenalised_columns():
+    X, y = regression(900, 320)
+    factors = np.arange(320) < 20
+    alphas = lasso_path(X, y, alphas=1, penalty_factor=factors)[0]
+    expected = Problem(X, y, fit_intercept=False, penalty_factor=factors).largest_alpha()
+    assert_allclose(alphas, expected, 1e-11)
