@@ -55,6 +55,16 @@ static double distance_moved(pc_search *search, bool *same_support)
     return sqrt(2 * max_real(1 - fabs(agreement), 0));
 }
 
+/* A step or the polish can leave entries at 0, whose places other variables could use. */
+static bool fill(pc_search *search)
+{
+    pc_point *point = &search->point;
+    for (int64_t k = point->count - 1; k >= 0; k--)
+        if (point->x[k] == 0)
+            pc_drop(point, k);
+    return search->positive || pc_grow(search);
+}
+
 static bool iterate(pc_search *search, flow f)
 {
     const pc_pencil *pencil = search->pencil;
@@ -90,7 +100,8 @@ static bool iterate(pc_search *search, flow f)
             !pc_rows_fetch(&search->rows, point->at, point->count))
             return false;
     }
-    return pc_alive(search->ctx) && pc_polish_point(search, POLISH_QUICK);
+    return pc_alive(search->ctx) && pc_polish_point(search, POLISH_QUICK) &&
+           (f.until_settled || fill(search));
 }
 
 bool pc_tpm(pc_search *search)
