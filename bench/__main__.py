@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from bench import floor, report, workloads
-from bench.contenders import THREADS, Library
+from bench.library import THREADS, Library
 from bench.pursuit import report as pursuit_report
 from bench.pursuit import workloads as pursuit_workloads
 from bench.pursuit.contenders import CONTENDERS as PURSUIT_CONTENDERS

@@ -1,25 +1,20 @@
-"""How each library is called, and the settings among which its fastest is sought.
+"""How each library solves the Lasso, and the settings among which its fastest is sought.
 
 The libraries are imported on use, so that a process holds only one library's thread pools.
 """
 
-import os
-import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache, partial
-from importlib.metadata import version
+from functools import partial
 from typing import Any
-from unittest import mock
 
 import numpy as np
 from scipy import sparse
-from threadpoolctl import threadpool_info
 
 from bench.accuracy import Solution, objectives, worst_relative_gap
+from bench.library import THREADS, Library, load_spams, share_in_c, stopwatch
 from bench.workloads import Array, Data, Problem
 
-THREADS = int(os.environ.get("BENCH_THREADS", "2"))
 NO_LIMIT = 10**8  # iterations; the benchmark limits time instead
 
 
@@ -37,51 +32,6 @@ class Setting:
         if self.steps == 1:
             return problem.alphas
         return np.geomspace(problem.alpha_max, problem.alphas[-1], self.steps)
-
-
-def stopwatch(call: Callable[..., Any], *arguments: Any) -> tuple[float, Any]:
-    start = time.perf_counter()
-    result = call(*arguments)
-    return time.perf_counter() - start, result
-
-
-def share_in_c(call: Callable[[], Any]) -> float:
-    """How much of a call's time goes to pauca's C functions: what a C program would pay."""
-    from pauca import _native
-
-    inside: list[float] = []
-
-    def timing(function: Callable[..., Any], *arguments: Any) -> Any:
-        seconds, result = stopwatch(function, *arguments)
-        inside.append(seconds)
-        return result
-
-    names = "lasso", "lasso_path", "lasso_cv", "encode", "pursuit_path", "bpdn"
-    timed: dict[str, Any] = {name: partial(timing, getattr(_native, name)) for name in names}
-    with mock.patch.multiple(_native, **timed):
-        whole = [stopwatch(call)[0]]
-        while sum(whole) < 0.05:
-            whole.append(stopwatch(call)[0])
-    return sum(inside) / sum(whole)
-
-
-class Library:
-    """What a worker asks of a contender, on any kind of problem."""
-
-    distribution = ""  # its name on PyPI
-
-    def warm_up(self, problem: Any) -> None:
-        raise NotImplementedError
-
-    def timed(self, problem: Any, setting: Any) -> tuple[float, Any]:
-        raise NotImplementedError
-
-    def assess(self, problem: Any, setting: Any, result: Any) -> dict[str, Any]:
-        """The fields of a Run that describe the result."""
-        raise NotImplementedError
-
-    def version(self) -> str:
-        return version(self.distribution)
 
 
 class Contender(Library):
@@ -173,7 +123,7 @@ class Pauca(Contender):
         X, y, alphas, ratio = problem.table, problem.y, problem.alphas, problem.l1_ratio
         options: dict[str, Any] = {"positive": problem.positive, "penalty_factor": problem.factors}
         if len(alphas) > 1:
-            return pauca.enet_path(X, y, alphas=alphas, l1_ratio=ratio, **options)[1]
+            return pauca.enet_path(*reduced(problem), alphas=alphas, l1_ratio=ratio, **options)[1]
         model = pauca.ElasticNet(
             alphas[0], l1_ratio=ratio, fit_intercept=problem.intercept, **options
         )
@@ -361,16 +311,6 @@ class Adelie(Contender):
 
     def coefs(self, problem: Problem, result: Any) -> Any:
         return result.betas.T
-
-
-@cache
-def load_spams() -> Any:
-    """Its own OpenBLAS is old, and takes a recent processor for one without AVX unless told."""
-    blas = next(pool for pool in threadpool_info() if pool["internal_api"] == "openblas")
-    os.environ["OPENBLAS_CORETYPE"] = blas["architecture"]  # as NumPy's found it
-    import spams
-
-    return spams
 
 
 class Spams(Contender):

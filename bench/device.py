@@ -18,7 +18,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_extraction.image import extract_patches_2d
 
 import pauca
-from bench.contenders import stopwatch
+from bench.library import stopwatch
 from bench.report import milliseconds, processor, small, table, table_line
 from bench.search import TARGET
 from bench.splitting import cupy_admm

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 from scipy import sparse
 
-from bench.contenders import stopwatch
+from bench.library import stopwatch
 from bench.workloads import Problem
 
 

@@ -18,8 +18,9 @@ from typing import Any
 
 import numpy as np
 
-from bench.contenders import Adelie, Celer, Contender, Library, Pauca, ScikitLearn, Skglm, Spams
+from bench.contenders import Adelie, Celer, Contender, Pauca, ScikitLearn, Skglm, Spams
 from bench.glmnet import Glmnet
+from bench.library import Library
 from bench.workloads import Array
 
 CONTENDERS: dict[str, Contender] = {

@@ -20,7 +20,7 @@ import numpy as np
 import pandas as pd
 
 from bench.commands.workloads import WORKLOADS, Job, Reader
-from bench.contenders import stopwatch
+from bench.library import stopwatch
 from bench.worker import Run, _memory, _reset_peak_memory
 
 SIZES = {"small": 0.02, "usual": 1, "large": 10}

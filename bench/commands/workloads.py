@@ -21,7 +21,7 @@ from sklearn.preprocessing import normalize, scale
 from spgl1 import spg_bpdn
 from sporco.admm.cbpdn import ConvBPDN
 
-from bench.contenders import THREADS, load_spams
+from bench.library import THREADS, load_spams
 from bench.workloads import Array
 
 Generator = np.random.Generator

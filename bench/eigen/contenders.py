@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from bench.contenders import Library, stopwatch
 from bench.eigen.workloads import Task
 from bench.eigen.yardstick import general_yardstick, yardstick
+from bench.library import Library, stopwatch
 from bench.workloads import Array
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from bench.contenders import THREADS, Library, load_spams, stopwatch
+from bench.library import THREADS, Library, load_spams, stopwatch
 from bench.pursuit.workloads import Task
 
 Arguments = dict[str, Any]

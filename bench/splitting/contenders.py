@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from bench.contenders import THREADS, Library, load_spams, stopwatch
+from bench.library import THREADS, Library, load_spams, stopwatch
 from bench.splitting.tasks import Classification, Convolutional, Dense, Task
 from bench.workloads import Array
 

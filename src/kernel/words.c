@@ -127,9 +127,9 @@ INLINE void cross_tile(int64_t n, const pc_words *A, int64_t height, const pc_wo
 {
     const int16_t *x[TILE_A];
     const int16_t *y[TILE_B];
-    four_reals unit;
-    four_reals shift;
-    four_reals total;
+    four_reals unit = {0};
+    four_reals shift = {0};
+    four_reals total = {0};
     vec_sums sums[TILE_A][TILE_B];
     UNROLLED for (int a = 0; a < TILE_A; a++) x[a] = A[min_int(a, height - 1)].values;
     UNROLLED for (int b = 0; b < TILE_B; b++)

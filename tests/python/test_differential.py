@@ -32,6 +32,18 @@ class Dice:
         return self.rng.random() < 0.2
 
 
+def spoil_columns(dice, X):
+    """May make X sparse, repeat some of its columns, or make one constant."""
+    rng, cols = dice.rng, X.shape[1]
+    if dice.rarely():
+        X[rng.random(X.shape) < 0.7] = 0
+    if dice.rarely():
+        copies, originals = rng.integers(cols, size=(2, 1 + cols // 3))
+        X[:, copies] = X[:, originals] * rng.choice([-1, 1], copies.size)
+    if dice.rarely():
+        X[:, rng.integers(cols)] = dice.one_of(0, 0.75)
+
+
 def awkward_matrix(dice):
     rng = dice.rng
     rows, cols = rng.integers((160, 200), (900, 1300)) if dice.large else rng.integers(1, 30, 2)
@@ -43,13 +55,7 @@ def awkward_matrix(dice):
         X = np.round(64 * X) / 64 if dice.rarely() else X
     if dice.rarely():  # ties
         X, y = np.round(X), np.round(y)
-    if dice.rarely():
-        X[rng.random(X.shape) < 0.7] = 0
-    if dice.rarely():
-        copies, originals = rng.integers(cols, size=(2, 1 + cols // 3))
-        X[:, copies] = X[:, originals] * rng.choice([-1, 1], copies.size)
-    if dice.rarely():
-        X[:, rng.integers(cols)] = dice.one_of(0, 0.75)
+    spoil_columns(dice, X)
     return X, y
 
 

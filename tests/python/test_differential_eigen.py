@@ -13,7 +13,7 @@ from scipy.sparse.linalg import LinearOperator
 from eigen_reference import best_value, correlated, hard_pencil, quotient, size_of
 from pauca import SparseCCA, SparseFDA, SparsePCA, sparse_eig
 from problems import DTYPES, EVERY_STORAGE, STORAGES, as_dtype, as_operator
-from test_differential import Dice
+from test_differential import Dice, spoil_columns
 
 FIRST, TRIALS = int(os.environ.get("PAUCA_SEED", "0")), int(os.environ.get("PAUCA_TRIALS", "500"))
 BATCH = 250
@@ -97,13 +97,7 @@ def awkward_data(dice, rows, cols):
         X = X[:, :2] @ rng.integers(-2, 3, (2, cols))
     if dice.rarely():  # ties
         X = np.round(X / 2)
-    if dice.rarely():
-        X[rng.random(X.shape) < 0.7] = 0
-    if dice.rarely():
-        copies, originals = rng.integers(cols, size=(2, 1 + cols // 3))
-        X[:, copies] = X[:, originals] * rng.choice([-1, 1], copies.size)
-    if dice.rarely():
-        X[:, rng.integers(cols)] = dice.one_of(0, 0.75)
+    spoil_columns(dice, X)
     dtype = dice.one_of("float64", dice.one_of(*DTYPES))
     if dtype.startswith("float"):
         X = X + dice.rarely() * 10 ** rng.uniform(0, 6, cols)
