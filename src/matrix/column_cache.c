@@ -14,7 +14,7 @@ static const double OTHER_SHARE = 0.9;
 static const double MOST_OTHER_BYTES = 1e9;
 enum { FETCHES_KEPT = 2 };
 
-static bool create(pc_column_cache *cache, const pc_design *design)
+static bool create(pc_column_cache *cache, const pc_design *design, int64_t least)
 {
     pauca_context *ctx = design->ctx;
     double bytes = 8 * (double)design->n * (double)design->p;
@@ -26,7 +26,8 @@ static bool create(pc_column_cache *cache, const pc_design *design)
     cache->column_bytes = design->step * pc_type_size(design->X->dense.type);
     cache->usual_capacity = min_int(design->p, (int64_t)(budget / (double)cache->column_bytes));
     budget = max_real(budget, max_real(GENEROUS_SHARE * bytes, 2.4 * LEAST_BYTES));
-    int64_t capacity = min_int(design->p, (int64_t)(budget / (double)cache->column_bytes));
+    int64_t capacity =
+        min_int(design->p, max_int(least, (int64_t)(budget / (double)cache->column_bytes)));
     if (design->X->budget.tight)
         capacity = cache->usual_capacity =
             min_int(design->p, (int64_t)(design->X->budget.cache / (double)cache->column_bytes));
@@ -39,6 +40,20 @@ static bool create(pc_column_cache *cache, const pc_design *design)
     for (int64_t j = 0; j < design->p; j++)
         cache->entry_of[j] = -1;
     return true;
+}
+
+/* Descent reads its columns hundreds of times, so gathering even a few would dominate. */
+static bool outgrow(pc_column_cache *cache, const pc_design *design, int64_t count)
+{
+    if (!cache->generous || !cache->slot_of || count <= cache->capacity || design->X->budget.tight)
+        return true;
+    int64_t wanted = min_int(count + count / 2, design->p);
+    double bytes = (double)wanted * (double)cache->column_bytes;
+    if (bytes > MOST_OTHER_BYTES || pc_spare_memory(2 * bytes) < 2 * bytes)
+        return true;
+    pc_cache_free(cache);
+    *cache = (pc_column_cache){true, cache->scores, cache->slot_of};
+    return create(cache, design, wanted);
 }
 
 /* Columns that are being given entries, and have yet to be copied. */
@@ -135,7 +150,7 @@ bool pc_cache_fetch(pc_column_cache *cache, const pc_design *design, const int64
     if (!cache->entry_of &&
         (count == 0 || (4 * count > 3 * design->p && design->n > 4096 && !design->X->is_operator)))
         return true;
-    if (!cache->entry_of && !create(cache, design))
+    if ((!cache->entry_of && !create(cache, design, 0)) || !outgrow(cache, design, count))
         return false;
     cache->fetches++;
     int64_t found = 0;

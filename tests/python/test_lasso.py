@@ -160,3 +160,10 @@ def test_the_grid_is_exact_beside_many_unpenalised_columns():
     alphas = lasso_path(X, y, alphas=1, penalty_factor=factors)[0]
     expected = Problem(X, y, fit_intercept=False, penalty_factor=factors).largest_alpha()
     assert_allclose(alphas, expected, 1e-11)
+
+
+def test_an_elastic_net_may_outgrow_the_column_cache():
+    X, y = regression(250, 14_000)
+    model = ElasticNet(1, l1_ratio=1e-4).fit(X, y)
+    assert np.count_nonzero(model.coef_) > 13_000
+    assert_solved(model, X, y)
