@@ -312,9 +312,9 @@ bool pc_sweep_run(pc_sweep *sweep, const pc_working_set *set, const double *R, c
                   int64_t count)
 {
     int64_t p = set->problem->design.p;
-    for (double leeway = count > 2 ? leeway_for(sweep, set) : 0;; leeway = 0) {
+    for (bool may_blend = count > 2;; may_blend = false) {
         int64_t blurred = 0;
-        if (!sweep_once(sweep, set, R, l1, count, leeway, &blurred))
+        if (!sweep_once(sweep, set, R, l1, count, may_blend ? leeway_for(sweep, set) : 0, &blurred))
             return false;
         bool blended = sweep->anchors.count < count;
         sweep->leeway = blended && sweep->all_doubtful > p / 12

@@ -28,7 +28,8 @@ static int64_t next_removed(const band *b)
 
 static void spill(band *b, const double *column)
 {
-    COPY(b->spill + b->spilled++ * BAND_ROWS, column, b->height);
+    COPY(b->spill + b->spilled * BAND_ROWS, column, b->height);
+    b->spilled++;
 }
 
 /* That of the column whose old position is c. */

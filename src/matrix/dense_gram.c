@@ -74,31 +74,33 @@ typedef struct {
     pc_words *words;
 } loaded;
 
-/* `to` takes the values, and `room` their list. */
+static pc_words load_words(gram_job *job, int64_t k, chunk c, void *to)
+{
+    const pc_slab *s = &job->slab;
+    int64_t j = pc_slab_column(s, k);
+    pc_column x = column_in(s, k, c);
+    if (job->arithmetic == BY_LEVELS)
+        return load_levels(job, j, x, c, to);
+    pc_kernel()->round_to_words(c.rows, WORD_NORM * s->design->scale[j], &x, to, NULL);
+    return (pc_words){to, 1 / WORD_NORM, 0, 0};
+}
+
+/* Unless the job holds them, `to` takes the values and `room` their list. */
 static loaded load(gram_job *job, pc_range columns, chunk c, char *to, loaded room)
 {
     const pc_slab *s = &job->slab;
+    if (job->words)
+        return (loaded){room.reals, job->words + columns.first};
     for (int64_t k = columns.first; k < columns.end; k++, to += loaded_bytes(job)) {
-        int64_t j = pc_slab_column(s, k);
-        pc_column x = column_in(s, k, c);
-        double scale = s->design->scale[j];
         if (job->arithmetic == IN_DOUBLE) {
-            pc_kernel()->scale(c.rows, scale, &x, (void *)to);
+            pc_column x = column_in(s, k, c);
+            pc_kernel()->scale(c.rows, s->design->scale[pc_slab_column(s, k)], &x, (void *)to);
             room.reals[k - columns.first] = to;
-        } else if (job->arithmetic == ROUGHLY) {
-            pc_kernel()->round_to_words(c.rows, WORD_NORM * scale, &x, (void *)to, NULL);
-            room.words[k - columns.first] = (pc_words){(void *)to, 1 / WORD_NORM, 0, 0};
         } else {
-            room.words[k - columns.first] = load_levels(job, j, x, c, (void *)to);
+            room.words[k - columns.first] = load_words(job, k, c, to);
         }
     }
     return room;
-}
-
-static loaded fetch(gram_job *job, pc_range columns, chunk c, char *to, loaded room)
-{
-    return job->words ? (loaded){room.reals, job->words + columns.first}
-                      : load(job, columns, c, to, room);
 }
 
 static void multiply(const gram_job *job, int64_t rows, loaded A, pc_range a, loaded B, pc_range b,
@@ -144,13 +146,13 @@ static void gram_task(void *arg, int64_t task, void *scratch)
     int64_t end = min_int((part + 1) * part_rows, s->rows);
     for (int64_t i = part * part_rows; a_first < a_end && i < end; i += job->chunk) {
         chunk c = chunk_at(job, i);
-        loaded B = fetch(job, (pc_range){b_first, b_end}, c, scratch,
-                         (loaded){reals + GROUP, words + GROUP});
+        loaded B = load(job, (pc_range){b_first, b_end}, c, scratch,
+                        (loaded){reals + GROUP, words + GROUP});
         for (int64_t a = a_first; a < a_end && !job->off_levels; a += GROUP) {
             int64_t count = min_int(GROUP, a_end - a);
             int64_t within = max_int(a - b_first, 0);
-            loaded A = a < b_first ? fetch(job, (pc_range){a, a + count}, c, a_memory,
-                                           (loaded){reals, words})
+            loaded A = a < b_first ? load(job, (pc_range){a, a + count}, c, a_memory,
+                                          (loaded){reals, words})
                                    : B;
             multiply(job, c.rows, A, (pc_range){within, within + count}, B,
                      (pc_range){within / 4 * 4, b_end - b_first}, G + a * job->step + b_first);
@@ -162,10 +164,10 @@ static void round_task(void *arg, int64_t task, void *scratch)
 {
     (void)scratch;
     gram_job *job = arg;
-    pc_range columns = {task * ROUNDED_COLUMNS,
-                        min_int((task + 1) * ROUNDED_COLUMNS, job->slab.list.count)};
-    load(job, columns, chunk_at(job, 0), job->rounded + (size_t)columns.first * loaded_bytes(job),
-         (loaded){NULL, job->words + columns.first});
+    chunk c = chunk_at(job, 0);
+    int64_t end = min_int((task + 1) * ROUNDED_COLUMNS, job->slab.list.count);
+    for (int64_t k = task * ROUNDED_COLUMNS; k < end; k++)
+        job->words[k] = load_words(job, k, c, job->rounded + (size_t)k * loaded_bytes(job));
 }
 
 static void divide_work(gram_job *job, int64_t count)
