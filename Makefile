@@ -49,12 +49,12 @@ packages: test-tools ## Build the sdist, the wheel and the .deb in dist/, and te
 
 sanitize: test-tools $(VENV)/pauca-installed ## Test the library and the command line under ASan and UBSan
 	$(call build_and_test,sanitize)
-	PAUCA_PROGRAM=$(CURDIR)/build/sanitize/pauca PAUCA_SANITIZED=1 $(PYTEST) tests/cli
+	PAUCA_PROGRAM=$(CURDIR)/build/sanitize/pauca PAUCA_SANITIZED=1 PAUCA_KERNELS=avx2 $(PYTEST) tests/cli
 
 test-threads: test-tools $(VENV)/pauca-installed ## Test them under Clang, and its thread sanitizer with Archer
 	@$(NEED) clang libclang-rt-dev libomp-dev
 	$(call build_and_test,threads)
-	PAUCA_PROGRAM=$(CURDIR)/build/threads/pauca PAUCA_SANITIZED=1 \
+	PAUCA_PROGRAM=$(CURDIR)/build/threads/pauca PAUCA_SANITIZED=1 PAUCA_KERNELS=avx2 \
 		TSAN_OPTIONS=ignore_noninstrumented_modules=1 $(PYTEST) tests/cli
 
 test-long: $(VENV)/pauca-installed ## Check 100,000 random problems, and matrices past 2^31 entries

@@ -68,7 +68,7 @@ static void round_to_words(int64_t n, double a, const pc_column *x, int16_t *out
         FOR_TYPE(x->type, round_of, false, n, a, *x, out, NULL);
 }
 
-/* Adds the products of the words of x and y, two to each sum. */
+/* Adds the products of the words of x and y, each pair to its own sum. */
 INLINE vec_sums add_products(vec_sums sums, vec_sums x, vec_sums y)
 {
 #if defined(__AVX512F__)
@@ -76,11 +76,8 @@ INLINE vec_sums add_products(vec_sums sums, vec_sums x, vec_sums y)
 #elif defined(__AVX2__)
     return sums + (vec_sums)_mm256_madd_epi16((__m256i)x, (__m256i)y);
 #elif defined(PAUCA_NEON)
-    int32x4_t low =
-        vmlal_s16((int32x4_t)sums, vget_low_s16((int16x8_t)x), vget_low_s16((int16x8_t)y));
-    return (vec_sums)vmlal_high_s16(low, (int16x8_t)x, (int16x8_t)y);
-#elif defined(__SSE2__)
-    return sums + (vec_sums)_mm_madd_epi16((__m128i)x, (__m128i)y);
+    int32x4_t low = vmull_s16(vget_low_s16((int16x8_t)x), vget_low_s16((int16x8_t)y));
+    return sums + (vec_sums)vpaddq_s32(low, vmull_high_s16((int16x8_t)x, (int16x8_t)y));
 #else
     typedef uint32_t bits __attribute__((vector_size(8 * LANES)));
     return sums + (x >> 16) * (y >> 16) +
