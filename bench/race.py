@@ -12,6 +12,7 @@ from bench.workloads import Problem
 
 CLOSE = 1.5  # times the quickest trial: near enough to deserve a careful timing
 ALWAYS_RETIMED = 1.2  # seconds
+REMATCHES = 2
 CAREFUL, BRIEF = Effort(runs=2, seconds=0.6), Effort(runs=1, seconds=0.2)
 
 
@@ -107,4 +108,21 @@ class Race:
             tuned = row.tuned[name]
             if default.accurate and (not tuned.accurate or default.run.seconds < tuned.run.seconds):
                 row.tuned[name] = default
+        self._rematch(row)
         return row
+
+    def _rematch(self, row: Row) -> None:
+        """Times pauca and its nearest peer in turn, since a shared machine's speed drifts."""
+        accurate = {name: result for name, result in row.tuned.items() if result.accurate}
+        if not row.pauca or not accurate:
+            return
+        name = min(accurate, key=lambda name: accurate[name].run.seconds)
+        peer = accurate[name]
+        for _ in range(REMATCHES if peer.run.seconds <= ALWAYS_RETIMED else 0):
+            row.pauca = self._quicker(row.pauca, "pauca", Setting())
+            peer = replace(peer, run=self._quicker(peer.run, name, peer.setting))
+        row.tuned[name] = peer
+
+    def _quicker(self, run: Run, name: str, setting: Setting) -> Run:
+        again = self._workers[name].run(self._file, setting, BRIEF, None)
+        return run if again.failure else replace(run, seconds=min(run.seconds, again.seconds))

@@ -9,7 +9,7 @@ import sys
 import time
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -74,11 +74,19 @@ class _ProgressBar:
             print(line, file=self.stream, flush=True)
 
 
-@contextmanager
 def progress(
     verbose: int, unit: str, callback: Callback | None = None
-) -> Iterator[_native.Observer | None]:
+) -> AbstractContextManager[_native.Observer | None]:
     """The observer for a call of the library, which counts its work in the given unit."""
+    if verbose is False and callback is None:  # a generator's cost would show in a small fit
+        return nullcontext()
+    return _observed(verbose, unit, callback)
+
+
+@contextmanager
+def _observed(
+    verbose: int, unit: str, callback: Callback | None
+) -> Iterator[_native.Observer | None]:
     if callback is not None and not callable(callback):
         raise refusal("callback", "callable or None", callback)
     level = as_verbosity(verbose)

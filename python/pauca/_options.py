@@ -32,7 +32,7 @@ def refusal(name: str, expected: str, value: object) -> ParameterError:
 
 
 def as_real(value: Any, name: str) -> float:
-    if type(value) is float or isinstance(value, Real):
+    if isinstance(value, (float, Real)):  # the first is far quicker
         return float(value)
     raise refusal(name, "a real number", value)
 
